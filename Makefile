@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+PIP = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
+TORCH := $(shell grep '^torch==' constraints.txt)
+
+.PHONY: run test lint
+
+run: $(VENV)/.runtime
+	$(VENV)/bin/translator serve --open $(ARGS)
+
+test: $(VENV)/.development
+	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.development
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+$(VENV)/.runtime: pyproject.toml requirements.txt constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	@echo "Installing into $(VENV). This takes a few minutes, once."
+	@$(PYTHON) -m venv $(VENV)
+# On Linux the default torch brings gigabytes of CUDA. Take the CPU build: where pip finds it, else from PyTorch.
+ifeq ($(shell uname -s),Linux)
+	@$(PIP) --no-deps "$(TORCH)+cpu" 2>/dev/null \
+		|| $(PIP) --no-deps "$(TORCH)+cpu" --index-url https://download.pytorch.org/whl/cpu
+endif
+	@$(PIP) --editable .
+	@touch $@
+
+$(VENV)/.development: $(VENV)/.runtime
+	@$(PIP) --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,37 @@
+"""Failures that a person can act on. Each message names the cause and what to do."""
+
+
+class TranslatorError(Exception):
+    """The base of every expected failure; its text is fit to show as it is."""
+
+
+class InputError(TranslatorError):
+    """A text, file, option or setting cannot be used."""
+
+
+class UnknownLanguageError(InputError):
+    """A code or name stands for no language."""
+
+
+class NoRouteError(TranslatorError):
+    """No model, alone or through English, serves the pair."""
+
+
+class DownloadError(TranslatorError):
+    """The hub did not deliver a model."""
+
+
+class NotOnHubError(DownloadError):
+    """The hub answered, and has no such model."""
+
+
+class StorageError(TranslatorError):
+    """The disk is full or cannot be written."""
+
+
+class ModelError(TranslatorError):
+    """A model's files are damaged, or it cannot be run."""
+
+
+class UnsuitableModelError(ModelError):
+    """A model is intact but cannot serve this step, so the next one may."""

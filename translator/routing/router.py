@@ -1,0 +1,94 @@
+"""Ranks the models that serve a pair. Pure: it knows nothing of disks or the hub."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import groupby
+
+from translator.languages import ENGLISH, base_language
+from translator.routing.cards import ModelCard
+from translator.routing.catalogue import Catalogue
+from translator.routing.routes import Route, RouteKind, Routes, Step, legs
+
+
+class Router:
+    def __init__(
+        self,
+        cards: Iterable[ModelCard],
+        catalogue: Catalogue,
+        *,
+        big_first: bool = False,
+        defaults: Collection[str] = (),
+    ) -> None:
+        """`defaults` are the ids of models that the user put before all others."""
+        self._catalogue = catalogue
+        self._sizes = ("big", "base", "tiny") if big_first else ("base", "big", "tiny")
+        self._defaults = defaults
+        self._by_source: dict[str, list[ModelCard]] = defaultdict(list)
+        self._by_target: dict[str, set[str]] = defaultdict(set)
+        for card in cards:
+            for language in card.sources:
+                self._by_source[language].append(card)
+            for language in card.targets:
+                self._by_target[language].add(card.id)
+
+    def candidates(self, source: str, target: str) -> list[Step]:
+        """Every model that serves the pair in one step, the best first."""
+        writing = self._by_target.get(base_language(target), set())
+        cards = [card for card in self._reading(source) if card.id in writing]
+        cards.sort(key=lambda card: (self._tier(card, target), len(card.sources) + len(card.targets), card.id))
+        return [
+            Step(card, source, target)
+            for _, tier in groupby(cards, key=lambda card: self._tier(card, target))
+            for card in self._by_score(list(tier), source, target)
+        ]
+
+    def route(self, kind: RouteKind, source: str, target: str) -> Route | None:
+        ranked = [self.candidates(*leg) for leg in legs(kind, source, target)]
+        return Route(tuple(steps[0] for steps in ranked)) if ranked and all(ranked) else None
+
+    def routes(self, source: str, target: str) -> Routes:
+        return Routes(self.route("direct", source, target), self.route("bridged", source, target))
+
+    def sources(self) -> set[str]:
+        return set(self._by_source)
+
+    def targets(self, source: str | None = None) -> set[str]:
+        """The languages that either route reaches from `source`, or from any language."""
+        if source is None:
+            return set(self._by_target)
+        direct = self._direct_targets(source)
+        return (direct | self._direct_targets(ENGLISH) if ENGLISH in direct else direct) - {base_language(source)}
+
+    def _reading(self, source: str) -> list[ModelCard]:
+        return self._by_source.get(base_language(source), [])
+
+    def _direct_targets(self, source: str) -> set[str]:
+        return set().union(*(card.targets for card in self._reading(source)))
+
+    def _tier(self, card: ModelCard, target: str) -> tuple[bool, bool, bool, bool, int, bool]:
+        return (
+            card.id not in self._defaults,
+            card.origin == "own",
+            card.weakness is not None,
+            not card.writes_variety(target),
+            self._sizes.index(card.size),
+            card.is_group,
+        )
+
+    def _by_score(self, narrowest_first: list[ModelCard], source: str, target: str) -> list[ModelCard]:
+        """Scores compare only on a shared test set, which is no total order: take the narrowest unbeaten model."""
+        chrf = {
+            card.id: {name: s.chrf for name, s in self._catalogue.scores(card.id, source, target).items() if s.chrf}
+            for card in narrowest_first
+        }
+
+        def beats(one: ModelCard, other: ModelCard) -> bool:
+            ours, theirs = chrf[one.id], chrf[other.id]
+            return round(sum(ours[name] - theirs[name] for name in ours if name in theirs), 3) > 0
+
+        ranked, rest = [], list(narrowest_first)
+        while rest:
+            unbeaten = (card for card in rest if not any(beats(other, card) for other in rest))
+            ranked.append(next(unbeaten, rest[0]))
+            rest.remove(ranked[-1])
+        return ranked

@@ -1,0 +1,45 @@
+"""Every setting, read once from `TRANSLATOR_*` variables."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from translator.errors import InputError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TRANSLATOR_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("side-by-side-translator", appauthor=False))
+    models: Path | None = None
+    default_models: Annotated[tuple[str, ...], NoDecode] = ()
+    model_source: Literal["auto", "hub", "starter"] = "auto"
+    quality: Literal["balanced", "best"] = "balanced"
+    engine: Literal["ctranslate2", "transformers"] = "ctranslate2"
+    precision: Literal["int8", "float32"] = "int8"
+    beam_size: int = Field(default=4, ge=1, le=16)
+    memory_mb: int = Field(default=1_000, ge=0)
+    disk_mb: int = Field(default=5_000, ge=0)
+    hub_timeout: float = Field(default=4, gt=0)
+
+    @field_validator("home", "models")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @field_validator("default_models", mode="before")
+    @classmethod
+    def _split_names(cls, names: object) -> object:
+        return names.replace(",", " ").split() if isinstance(names, str) else names
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        variable = f"TRANSLATOR_{problem['loc'][0]}".upper()
+        raise InputError(f"{variable} is set to {problem['input']!r}. {problem['msg']}.") from None
