@@ -1,0 +1,1 @@
+"""Fetching, converting, keeping and running models."""

@@ -1,0 +1,168 @@
+"""The Hugging Face hub: whether it gives a model, and downloading the few files that are needed."""
+
+import io
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import huggingface_hub
+from huggingface_hub import errors as hub_errors
+from tqdm import tqdm
+
+from translator.errors import DownloadError, NotOnHubError
+from translator.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, missing_files
+from translator.models.disk import require_space
+from translator.progress import Progress, Report
+from translator.routing.cards import short_name
+
+# A failure is remembered this many times as long as it took, so little time goes to waiting for a dead hub.
+_MEMORY_FACTOR = 10
+_WHOLE_HUB = ""
+_METADATA_TIMEOUT = 15
+_HUB_FAILURES = (OSError, httpx2.HTTPError)
+
+
+class Hub:
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._failures: dict[str, tuple[float, DownloadError]] = {}
+
+    def obstacle(self, model_id: str) -> DownloadError | None:
+        """Why the hub does not give this model's `config.json` within the timeout, or None if it does."""
+        started = time.monotonic()
+        for scope in (_WHOLE_HUB, model_id):
+            until, remembered = self._failures.get(scope, (0, None))
+            if started < until:
+                return remembered
+        try:
+            _within(self._timeout, lambda: _metadata(model_id, "config.json", None, self._timeout))
+        except _HUB_FAILURES as error:
+            failure, now = _explain(model_id, error), time.monotonic()
+            scope = model_id if _status(error) else _WHOLE_HUB
+            self._failures[scope] = (now + _MEMORY_FACTOR * (now - started), failure)
+            return failure
+        return None
+
+
+def cached_checkpoint(model_id: str) -> Path | None:
+    """The model in the user's Hugging Face cache, if all of it is there. That cache is only ever read."""
+    config = huggingface_hub.try_to_load_from_cache(model_id, "config.json")
+    return Path(config).parent if isinstance(config, str) and not missing_files(Path(config).parent) else None
+
+
+def download(model_id: str, folder: Path, report: Report, inspect: Callable[[Path], None]) -> None:
+    """Fetch a checkpoint into `folder`. `inspect` sees the small files, and can refuse before the weights come."""
+    label = f"Downloading {short_name(model_id)}"
+    report(Progress(label))
+    try:
+        revision, sizes = _list_files(model_id)
+        total, done = sum(sizes.values()), 0
+        require_space(folder, total * 3 // 2)  # The converted copy lies beside the download for a moment.
+        for name, size in sizes.items():
+            if name in WEIGHT_FILES:
+                inspect(folder)
+            meter = _meter(report, label, done, size, total)
+            huggingface_hub.hf_hub_download(model_id, name, revision=revision, local_dir=folder, tqdm_class=meter)
+            done += size
+    except _HUB_FAILURES as error:
+        if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
+            raise  # The disk's fault, not the hub's.
+        raise _explain(model_id, error) from error
+
+
+def _list_files(model_id: str) -> tuple[str | None, dict[str, int]]:
+    """One revision's files with their sizes, the weights last."""
+    revision, sizes = None, {}
+    for name in (*REQUIRED_FILES, *OPTIONAL_FILES, *WEIGHT_FILES):
+        try:
+            metadata = _metadata(model_id, name, revision, _METADATA_TIMEOUT)
+        except hub_errors.HfHubHTTPError as error:
+            if _status(error) != 404 or name in (*REQUIRED_FILES, WEIGHT_FILES[-1]):
+                raise
+            continue
+        revision, sizes[name] = revision or metadata.commit_hash, metadata.size or 0
+        if name in WEIGHT_FILES:
+            break
+    return revision, sizes
+
+
+def _metadata(model_id: str, name: str, revision: str | None, timeout: float) -> huggingface_hub.HfFileMetadata:
+    # Unlike a download, this call does not sleep through retries.
+    url = huggingface_hub.hf_hub_url(model_id, name, revision=revision)
+    metadata = huggingface_hub.get_hf_file_metadata(url, timeout=timeout)
+    if not metadata.commit_hash:
+        raise ConnectionError("something else answers at its address, such as a network's login page")
+    return metadata
+
+
+def _within(seconds: float, call: Callable[[], object]) -> None:
+    """An HTTP timeout covers neither name look-ups nor redirects, so wait for a thread instead."""
+    outcome: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    outcome.result(seconds)
+
+
+def _meter(report: Report, label: str, before: int, size: int, total: int) -> type:
+    """The progress bar class that huggingface_hub wants, reporting to us instead of drawing."""
+
+    class Meter(tqdm):  # type: ignore[type-arg]  # Generic only in its stubs.
+        def __init__(self, **options: Any) -> None:
+            super().__init__(total=options.get("total"), file=io.StringIO(), mininterval=3600)
+            self.done = self.received = 0
+
+        def update(self, n: float | None = 1) -> None:
+            self.done += int(n or 0)
+            self.received += max(0, int(n or 0))
+            # The library would start again for ever where a server cuts every transfer and cannot resume.
+            if size and self.received > 3 * size:
+                raise ConnectionResetError("the transfer keeps starting again")
+            report(Progress(label, before + min(self.done, size), total, "bytes"))
+
+        def update_transfer(self, n: int) -> None:
+            """With this method present, Xet downloads use one bar instead of two."""
+
+    return Meter
+
+
+def _status(error: BaseException | None) -> int | None:
+    """huggingface_hub wraps most refusals, with the response on the cause."""
+    while error:
+        if (response := getattr(error, "response", None)) is not None:
+            return int(response.status_code)
+        error = error.__cause__
+    return None
+
+
+def _explain(model_id: str, error: BaseException) -> DownloadError:
+    name, status = short_name(model_id), _status(error)
+    by_hand = "put the model's files in a folder of its name under TRANSLATOR_MODELS"
+    if status == 404 or type(error) is hub_errors.RepositoryNotFoundError:
+        return NotOnHubError(f"The Hugging Face hub does not have {name}. Choose another model, or {by_hand}.")
+    if status in (401, 403):
+        return DownloadError(
+            f"The Hugging Face hub refused {name} (HTTP {status}). Check your proxy and HF_TOKEN, or {by_hand}."
+        )
+    if status:
+        return DownloadError(f"The Hugging Face hub is busy or failing (HTTP {status} for {name}). Try again later.")
+    if isinstance(error, hub_errors.OfflineModeIsEnabled):
+        return DownloadError(f"HF_HUB_OFFLINE forbids downloads. Unset it, or {by_hand}.")
+    if isinstance(error, TimeoutError | httpx2.TimeoutException):
+        return DownloadError(
+            "The Hugging Face hub did not answer in time. Check the connection, or raise TRANSLATOR_HUB_TIMEOUT."
+        )
+    is_cut = isinstance(error, httpx2.RemoteProtocolError | httpx2.ReadError | ConnectionResetError)
+    if is_cut or str(error).startswith("Consistency check failed"):
+        return DownloadError(f"The download of {name} was cut off. Check the connection and try again.")
+    cause = str(error.__cause__ or error).partition("\n")[0]
+    return DownloadError(f"The Hugging Face hub cannot be reached ({cause}). Check the connection, or {by_hand}.")

@@ -1,0 +1,67 @@
+"""The transformers side: loading a checkpoint safely, and the engine that CTranslate2 is checked against."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import GenerationConfig, MarianMTModel
+from transformers.utils import logging
+
+from translator.errors import ModelError
+from translator.models.engine import BATCH_SIZE, Engine
+from translator.models.tokenizer import END, PAD, UNKNOWN
+
+# Loading patches torch for the whole process, so two loads at once spoil each other.
+_LOADING = threading.Lock()
+
+
+def load_marian(folder: Path) -> MarianMTModel:
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    with _LOADING:
+        loaded: Any = MarianMTModel.from_pretrained(
+            folder, dtype=torch.float32, weights_only=True, local_files_only=True, output_loading_info=True
+        )
+    model: MarianMTModel = loaded[0]
+    # transformers would fill these with random numbers. Positions are computed, and the bias may be left out.
+    if missing := sorted(
+        key for key in loaded[1]["missing_keys"] if "embed_positions" not in key and "logits" not in key
+    ):
+        raise ModelError(f"its weights lack {missing[0]} and {len(missing) - 1} more")
+    # Some checkpoints hold a stale lm_head, which transformers leaves untied. The shared embedding is the right one.
+    if model.config.tie_word_embeddings:
+        for layer in (model.lm_head, model.model.encoder.embed_tokens, model.model.decoder.embed_tokens):
+            layer.weight = model.model.shared.weight
+    return model.eval()
+
+
+class TransformersEngine(Engine):
+    def __init__(self, folder: Path, beam_size: int) -> None:
+        super().__init__(folder, "config.json", beam_size)
+        self._model = load_marian(folder)
+        self._model.generation_config = GenerationConfig()  # The checkpoint's own would fill what is not set below.
+        self._pieces = {index: piece for piece, index in self.tokenizer.vocabulary.items()}
+
+    def _search(self, sources: list[list[str]], limit: int) -> list[list[list[str]]]:
+        batches = (sources[start : start + BATCH_SIZE] for start in range(0, len(sources), BATCH_SIZE))
+        return [beam for batch in batches for beam in self._generate(batch, limit)]
+
+    def _generate(self, batch: list[list[str]], limit: int) -> list[list[list[str]]]:
+        ids, width = self.tokenizer.vocabulary, max(map(len, batch))
+        inputs = torch.tensor([[ids[piece] for piece in pieces + [PAD] * (width - len(pieces))] for pieces in batch])
+        like_ctranslate2 = GenerationConfig(
+            num_beams=self._beam_size,
+            num_return_sequences=self._beam_size,
+            early_stopping=self._beam_size > 1,
+            min_new_tokens=1,
+            max_new_tokens=limit,
+            suppress_tokens=[ids[PAD], ids[UNKNOWN]],
+            renormalize_logits=True,
+            decoder_start_token_id=ids[PAD],
+            pad_token_id=ids[PAD],
+            eos_token_id=ids[END],
+        )
+        outputs = self._model.generate(inputs, attention_mask=inputs != ids[PAD], generation_config=like_ctranslate2)
+        hypotheses = [[self._pieces[index] for index in row[1:]] for row in outputs.tolist()]
+        return [hypotheses[start : start + self._beam_size] for start in range(0, len(hypotheses), self._beam_size)]

@@ -1,0 +1,35 @@
+"""Text to a Marian model's pieces and back, with SentencePiece alone."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+
+from translator.models.checkpoint import read_json
+
+END, UNKNOWN, PAD = "</s>", "<unk>", "<pad>"
+TARGET_TOKEN = re.compile(r">>[\w-]+<<")
+WORD_START = "▁"
+
+
+class Tokenizer:
+    def __init__(self, folder: Path) -> None:
+        # Ids come from here; SentencePiece numbers its pieces differently.
+        self.vocabulary: dict[str, int] = read_json(folder / "vocab.json")
+        self._source = SentencePieceProcessor(model_proto=(folder / "source.spm").read_bytes())
+        self._target = SentencePieceProcessor(model_proto=(folder / "target.spm").read_bytes())
+        self._controls = {END, UNKNOWN, PAD, *filter(TARGET_TOKEN.fullmatch, self.vocabulary)}
+
+    def encode(self, text: str, token: str | None = None) -> list[str]:
+        pieces = [token] if token else []
+        for piece in self._source.encode(text, out_type=str):
+            # Spelling a piece out keeps a typed >>fr<< plain text, and rescues one that the vocabulary lacks.
+            is_plain = piece in self.vocabulary and piece not in self._controls
+            pieces.extend([piece] if is_plain else (char if char in self.vocabulary else UNKNOWN for char in piece))
+        return [*pieces, END]
+
+    def decode(self, pieces: Sequence[str]) -> str:
+        text: str = self._target.decode_pieces([piece for piece in pieces if piece not in self._controls])
+        # The target side leaves the mark in pieces that only the source side knows, such as copied names.
+        return text.replace(WORD_START, " ").strip()
