@@ -1,0 +1,104 @@
+"""What the commands share: options, reading text, and writing results and progress."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from translator.errors import InputError
+from translator.progress import Progress
+
+MAX_INPUT_BYTES = 50_000_000
+
+TextArgument = Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The text; else --input or standard input.")]
+InputOption = Annotated[Path | None, typer.Option("--input", "-i", help="A UTF-8 text file.")]
+LinesOption = Annotated[bool, typer.Option("--lines", help="Treat each line as a text of its own.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
+SourceOption = Annotated[str, typer.Option("--from", help="The source language: a code or a name.")]
+TargetOption = Annotated[str, typer.Option("--to", help="The target language: a code or a name.")]
+
+
+def read_text(text: str | None, file: Path | None) -> str:
+    if text is not None and file:
+        raise InputError("Give either a text or --input, not both.")
+    if text is None and not file and sys.stdin.isatty():
+        raise InputError("No text. Give it as an argument, with --input FILE, or on standard input.")
+    name = "The text" if text is not None else str(file or "Standard input")
+    try:
+        if text is not None:
+            content = text.encode(errors="surrogateescape")
+        else:
+            with file.open("rb") if file else sys.stdin.buffer as stream:
+                content = stream.read(MAX_INPUT_BYTES + 1)
+        if len(content) > MAX_INPUT_BYTES:
+            raise InputError(f"{name} is over {MAX_INPUT_BYTES // 10**6} MB. Split it into smaller files.")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 (see byte {error.start}). Save it as UTF-8 text.") from None
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, only real line ends count, so that aligned files stay aligned."""
+    lines = re.split(r"\r?\n" if "\n" in text else "\r", text)
+    return lines if lines[-1] else lines[:-1]
+
+
+def write_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def results_console() -> Console:
+    # Users' text must never be read as markup or as emoji codes.
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[str, Progress], None]]:
+    """A bar per name on a terminal. In a log, a line for each tenth of the work."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _progress_logger()
+        return
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[amount]}"),
+        bars.TimeRemainingColumn(),
+    )
+    tasks: dict[str, tuple[str, bars.TaskID]] = {}
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
+
+        def show(name: str, progress: Progress) -> None:
+            if name in tasks and tasks[name][0] != progress.label:
+                display.remove_task(tasks.pop(name)[1])
+            if name not in tasks:
+                tasks[name] = progress.label, display.add_task(f"{name}: {progress.label}", total=None, amount="")
+            display.update(tasks[name][1], completed=progress.done, total=progress.total, amount=progress.amount)
+
+        yield show
+
+
+def _progress_logger() -> Callable[[str, Progress], None]:
+    last: dict[str, tuple[str, int]] = {}
+
+    def show(name: str, progress: Progress) -> None:
+        stage = progress.label, 10 * progress.done // (progress.total or 1)
+        is_trivial = progress.is_translating and progress.done == 0
+        if last.get(name) != stage and not is_trivial:
+            last[name] = stage
+            say(f"{name}: {progress.label} {progress.amount}".rstrip())
+
+    return show

@@ -1,0 +1,24 @@
+"""`translator serve`."""
+
+import threading
+from typing import Annotated
+
+import typer
+
+from translator.service import Translator
+
+
+def serve(
+    host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
+    open_browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+) -> None:
+    """Serve the page."""
+    translator = Translator()
+    threading.Thread(target=translator.warm_up, daemon=True).start()
+    # Gradio takes seconds to import, which the warm-up can use and no other command should pay.
+    from translator.web.server import launch
+
+    page, address = launch(translator, host, port, open_browser=open_browser)
+    print(f"Side-by-Side Translator is at {address} (Ctrl+C stops it)", flush=True)
+    page.block_thread()

@@ -1,0 +1,122 @@
+"""`translator translate`."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from translator.cli import console
+from translator.errors import InputError
+from translator.languages import language_name
+from translator.results import Comparison, Translation
+from translator.routing.routes import RouteKind
+from translator.service import RouteOption, Translator
+from translator.text.differences import Run, mark_differences
+
+_TITLES = {"direct": "Direct", "bridged": "Via English"}
+
+
+def translate(
+    target: console.TargetOption,
+    text: console.TextArgument = None,
+    source: Annotated[str | None, typer.Option("--from", help="The source language; detected if left out.")] = None,
+    route: Annotated[
+        Literal["both", "direct", "bridged"] | None,
+        typer.Option(help="Default: both on a terminal and in JSON; into a pipe or file, the recommended one."),
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="The model of the direct route.")] = None,
+    bridge: Annotated[str | None, typer.Option(metavar="FIRST,SECOND", help="The models of the bridged route.")] = None,
+    lines: console.LinesOption = False,
+    file: console.InputOption = None,
+    as_json: console.JsonOption = False,
+) -> None:
+    """Translate a text, directly and through English."""
+    content = console.read_text(text, file)
+    texts = console.split_lines(content) if lines else [content]
+    models: dict[RouteKind, list[str | None]] = {}
+    if model:
+        models["direct"] = [model]
+    if bridge:
+        models["bridged"] = [name.strip() or None for name in bridge.split(",")]
+    if route not in (None, "both", *models) and models:
+        raise InputError(f"The chosen model is no part of the {route} route. Leave out --route.")
+    wanted: RouteOption = route or _default_route(list(models), wants_both=as_json or sys.stdout.isatty())
+    with console.progress_display() as show:
+        results = Translator().compare_many(texts, target, source, route=wanted, models=models, watch=show)
+
+    if as_json:
+        for result in results:
+            console.write_json(result.to_dict())
+        return
+    if wanted != "both":
+        for result in results:
+            print(result.text, end="" if result.text.endswith(("\n", "\r")) and not lines else "\n")
+    elif sys.stdout.isatty():
+        print_table(results)
+    else:
+        _print_plain(results, lines)
+    _print_remarks(results, lines)
+
+
+def _default_route(chosen: list[RouteKind], *, wants_both: bool) -> RouteOption:
+    if wants_both or len(chosen) > 1:
+        return "both"
+    return chosen[0] if chosen else "recommended"
+
+
+def _routes(result: Comparison) -> dict[str, Translation]:
+    return {kind: route for kind, route in (("direct", result.direct), ("bridged", result.bridged)) if route}
+
+
+def _heading(kind: str, translation: Translation) -> str:
+    steps = " → ".join(f"{step.card.name} {step.token or ''}".strip() for step in translation.steps)
+    return f"{_TITLES[kind]} ({steps})"
+
+
+def _print_plain(results: list[Comparison], lines: bool) -> None:
+    for result in results:
+        routes = _routes(result)
+        if lines:
+            cells = (routes[kind].text if kind in routes else "" if routes else result.text for kind in _TITLES)
+            print("\t".join(cell.replace("\t", " ") for cell in cells))
+        else:
+            blocks = (f"{_heading(kind, route)}:\n{route.text.rstrip()}" for kind, route in routes.items())
+            print("\n\n".join(blocks) or result.text)
+
+
+def print_table(results: list[Comparison]) -> None:
+    screen = console.results_console()
+    table, headings = Table(), None
+    for result in results:
+        routes = _routes(result)
+        if (wanted := [_heading(kind, route) for kind, route in routes.items()]) != headings or not routes:
+            screen.print(table) if table.columns else None
+            title = f"{language_name(result.source.language or 'und')} → {language_name(result.target)}"
+            table, headings = Table(*wanted, title=title, title_justify="left", box=box.SIMPLE_HEAD), wanted
+        if not routes:
+            screen.print(result.text)
+        for row in zip(*(route.sentences for route in routes.values()), strict=True):
+            marked = mark_differences(row[0].text, row[-1].text)
+            cells = [_styled(runs, sentence.english) for runs, sentence in zip(marked, row, strict=False)]
+            table.add_row(*cells)
+    screen.print(table) if table.columns else None
+
+
+def _styled(runs: list[Run], english: str | None) -> Text:
+    cell = Text.assemble(*((run.text, "bold underline" if run.differs else "") for run in runs))
+    return cell.append(f"\n{english}", "dim") if english else cell
+
+
+def _print_remarks(results: list[Comparison], lines: bool) -> None:
+    remarks: dict[str, None] = {}
+    for number, result in enumerate(results, start=1):
+        place = f"Line {number}: " if lines else ""
+        if result.text.strip():
+            remarks |= dict.fromkeys(place + note for note in result.notes)
+        for route in _routes(result).values():
+            remarks |= dict.fromkeys(text if text in route.model_warnings else place + text for text in route.warnings)
+    for remark in remarks:
+        console.say(remark)

@@ -1,0 +1,209 @@
+"""From the ranking of models to the ones that can be had now: on disk, from the hub, or the starter."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from translator.errors import InputError, NoRouteError, NotOnHubError, TranslatorError, UnsuitableModelError
+from translator.languages import ENGLISH, base_language, language_name
+from translator.models.library import Library
+from translator.models.local import STARTER_ID
+from translator.routing.cards import ModelCard
+from translator.routing.router import Router
+from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, Step, legs
+from translator.settings import Settings
+
+_FULL_MODELS = "`translator models download --from {source} --to {target}` where huggingface.co can be reached"
+
+
+@dataclass(frozen=True)
+class RouteChoice:
+    kind: RouteKind
+    models: tuple[str | None, ...] = ()  # A model's name for each step; None leaves the step to the ranking.
+
+
+@dataclass(frozen=True)
+class PlannedRoute:
+    route: Route
+    warnings: tuple[str, ...]
+
+
+class Planner:
+    """Keeps models on shelves, and serves a pair from the first shelf that can.
+
+    Unless the user chooses otherwise, both routes come from one shelf, so the starter never faces OPUS-MT.
+    """
+
+    def __init__(self, library: Library, settings: Settings) -> None:
+        self.library = library
+        self.unsuitable: dict[tuple[str, str | None], UnsuitableModelError] = {}
+        self.starter_only = settings.model_source == "starter"
+        defaults = {library.card(name).id for name in settings.default_models}
+
+        def shelf(*origins: str) -> Router:
+            cards = [card for card in library.cards.values() if card.origin in origins or card.id in defaults]
+            return Router(cards, library.catalogue, big_first=settings.quality == "best", defaults=defaults)
+
+        self.starter_shelf = shelf("starter")
+        self.shelves = {
+            "auto": [shelf("catalogue"), self.starter_shelf, shelf("catalogue", "own")],
+            "hub": [shelf("catalogue"), shelf("catalogue", "own")],
+            "starter": [self.starter_shelf, shelf("starter", "own")],
+        }[settings.model_source]
+
+    def routes(self, source: str, target: str) -> Routes:
+        """The best routes, whether or not their models can be had."""
+        ranked = (shelf.routes(source, target) for shelf in self.shelves)
+        return next((routes for routes in ranked if routes.direct or routes.bridged), Routes(None, None))
+
+    def candidates(self, source: str, target: str) -> list[Step]:
+        """Every model that can be chosen for a step."""
+        steps = [step for shelf in self.shelves for step in shelf.candidates(source, target)]
+        return [step for step in dict.fromkeys(steps) if (step.model, step.token) not in self.unsuitable]
+
+    def sources(self) -> set[str]:
+        return {language for shelf in self.shelves for language in shelf.sources()}
+
+    def targets(self, source: str | None = None) -> set[str]:
+        return {language for shelf in self.shelves for language in shelf.targets(source)}
+
+    def plan(self, source: str, target: str, choices: Sequence[RouteChoice] = ()) -> "Plan":
+        serving = [shelf for shelf in self.shelves if base_language(target) in shelf.targets(source)]
+        if not serving:
+            raise NoRouteError(self.why_unreachable(source, target))
+        return Plan(self, source, target, serving, choices)
+
+    def why_unreachable(self, source: str, target: str) -> str:
+        if base_language(source) == base_language(target):
+            return f"Source and target are both {language_name(base_language(source))}. Choose another target."
+        if base_language(source) not in self.sources():
+            cause = f"No available model translates from {language_name(source)}."
+        elif base_language(target) not in self.targets():
+            cause = f"No available model translates into {language_name(target)}."
+        else:
+            cause = f"No model translates {language_name(source)} into {language_name(target)}, even through English."
+        if self.starter_only:
+            return f"{cause} Only the starter model is in use; unset TRANSLATOR_MODEL_SOURCE to use OPUS-MT."
+        return f"{cause} Choose another language, or put a model of your own in TRANSLATOR_MODELS."
+
+
+class Plan:
+    """The routes of one request. It asks the hub about a model at most once, and not at all for one on disk."""
+
+    def __init__(
+        self, planner: Planner, source: str, target: str, shelves: list[Router], choices: Sequence[RouteChoice]
+    ) -> None:
+        self.source, self.target = source, target
+        self._planner, self._library = planner, planner.library
+        self._hub_obstacle = cache(self._library.hub.obstacle)
+        chosen = [self._library.card(name) for choice in choices for name in choice.models if name]
+        if not planner.starter_only and any(c.origin == "catalogue" and not self._obstacle(c) for c in chosen):
+            shelves = [shelf for shelf in shelves if shelf is not planner.starter_shelf] or shelves
+        # Where no shelf can serve, the first one's errors say best why.
+        self._shelf = next((shelf for shelf in shelves if self._can_serve(shelf)), shelves[0])
+
+    def ranked(self) -> Routes:
+        """The shelf's best routes, before any stand-in for a model that cannot be had."""
+        return self._shelf.routes(self.source, self.target)
+
+    def resolve(self, choice: RouteChoice) -> PlannedRoute:
+        pairs = legs(choice.kind, self.source, self.target)
+        if not pairs:
+            raise NoRouteError(self.why_missing(choice.kind))
+        if len(choice.models) > len(pairs):
+            raise InputError(
+                f"The {choice.kind} route has {len(pairs)} step(s), and {len(choice.models)} models are named."
+            )
+        names = (*choice.models, *[None] * (len(pairs) - len(choice.models)))
+        if not all(name or self._shelf.candidates(*pair) for pair, name in zip(pairs, names, strict=True)):
+            raise NoRouteError(self.why_missing(choice.kind))
+        steps, warnings = [], []
+        for pair, name in zip(pairs, names, strict=True):
+            step, passed_over = (self._chosen(name, *pair), None) if name else self._pick(self._shelf, *pair)
+            steps.append(step)
+            if passed_over:
+                warnings.append(f"{step.card.name} stands in for a better-ranked model. {passed_over}")
+            warnings.extend(self._cautions(step, is_chosen=bool(name)))
+        return PlannedRoute(Route(tuple(steps)), tuple(dict.fromkeys(warnings)))
+
+    def why_missing(self, kind: RouteKind) -> str:
+        for source, target in legs(kind, self.source, self.target):
+            if not self._shelf.candidates(source, target):
+                return f"No model translates {language_name(source)} straight into {language_name(target)}."
+        side = "source" if base_language(self.source) == ENGLISH else "target"
+        return f"English is the {side}, so there is nothing to bridge."
+
+    def rule_out(self, step: Step, reason: UnsuitableModelError) -> None:
+        self._planner.unsuitable[step.model, step.token] = reason
+
+    def _can_serve(self, shelf: Router) -> bool:
+        def is_on_disk(source: str, target: str) -> bool:
+            return any(self._library.is_on_disk(step.card) for step in self._suitable(shelf, source, target))
+
+        def can_be_had(source: str, target: str) -> bool:
+            with suppress(TranslatorError):
+                return bool(self._pick(shelf, source, target))
+            return False
+
+        routes = [
+            legs(kind, self.source, self.target) for kind in ROUTE_KINDS if shelf.route(kind, self.source, self.target)
+        ]
+        tests: tuple[Callable[[str, str], bool], ...] = (is_on_disk, can_be_had)
+        return any(all(test(*pair) for pair in pairs) for test in tests for pairs in routes)
+
+    def _suitable(self, shelf: Router, source: str, target: str) -> list[Step]:
+        return [
+            step
+            for step in shelf.candidates(source, target)
+            if (step.model, step.token) not in self._planner.unsuitable
+        ]
+
+    def _pick(self, shelf: Router, source: str, target: str) -> tuple[Step, TranslatorError | None]:
+        """The best step that can be had, and what stood in the way of the very best."""
+        obstacles: list[TranslatorError] = []
+        hub_is_worth_asking = True
+        for step in shelf.candidates(source, target):
+            obstacle: TranslatorError | None = self._planner.unsuitable.get((step.model, step.token))
+            if not obstacle and not self._library.is_on_disk(step.card):
+                if not hub_is_worth_asking:
+                    continue
+                obstacle = self._hub_obstacle(step.model)
+                hub_is_worth_asking = isinstance(obstacle, NotOnHubError)
+            if not obstacle:
+                return step, next(iter(obstacles), None)
+            obstacles.append(obstacle)
+        # A new exception, since the remembered one would gather tracebacks, and with them typed text.
+        if hub_is_worth_asking or len(obstacles) == 1:
+            raise type(obstacles[0])(str(obstacles[0]))
+        raise type(obstacles[-1])(f"{obstacles[0]} {obstacles[-1]}")
+
+    def _chosen(self, name: str, source: str, target: str) -> Step:
+        card = self._library.card(name)
+        if base_language(source) not in card.sources or base_language(target) not in card.targets:
+            raise InputError(f"{card.name} does not translate {language_name(source)} into {language_name(target)}.")
+        step = Step(card, source, target)
+        if obstacle := self._planner.unsuitable.get((step.model, step.token)) or self._obstacle(card):
+            raise type(obstacle)(str(obstacle))
+        return step
+
+    def _obstacle(self, card: ModelCard) -> TranslatorError | None:
+        return None if self._library.is_on_disk(card) else self._hub_obstacle(card.id)
+
+    def _cautions(self, step: Step, *, is_chosen: bool) -> Iterator[str]:
+        if step.model == STARTER_ID:
+            yield self._starter_label(is_chosen)
+        if step.card.weakness:
+            yield f"Weak route: {step.card.name} {step.card.weakness}."
+        if not step.card.writes_variety(step.target):
+            general = language_name(base_language(step.target))
+            yield f"{step.card.name} has no token for {language_name(step.target)}, and writes general {general}."
+
+    def _starter_label(self, is_chosen: bool) -> str:
+        label = "Translated by the small starter model, which is far weaker than OPUS-MT."
+        download = _FULL_MODELS.format(source=self.source, target=self.target)
+        if self._planner.starter_only:
+            return f"{label} For the full models, unset TRANSLATOR_MODEL_SOURCE."
+        if is_chosen or self._shelf is not self._planner.starter_shelf:
+            return f"{label} For the full models, run {download}."
+        return f"{label} The Hugging Face hub did not give the full models; to get them, run {download}."

@@ -1,0 +1,79 @@
+"""What the translator returns. `to_dict` gives the JSON of the command line."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from translator.routing.routes import Step
+
+
+@dataclass(frozen=True)
+class Guess:
+    language: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Detection:
+    language: str | None  # None where the text has no language.
+    confidence: float
+    alternatives: tuple[Guess, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        alternatives = [asdict(guess) for guess in self.alternatives]
+        return {"language": self.language, "confidence": self.confidence, "alternatives": alternatives}
+
+
+@dataclass(frozen=True)
+class Sentence:
+    source: str
+    text: str
+    english: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Translation:
+    """One route's result: direct with one step, bridged with two."""
+
+    text: str
+    english: str | None
+    steps: tuple[Step, ...]
+    sentences: tuple[Sentence, ...]
+    seconds: float  # Translating only: not downloading or loading.
+    model_warnings: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        numbered = enumerate(self.sentences, start=1)
+        flagged = (f"Sentence {number}: {warning}" for number, sentence in numbered for warning in sentence.warnings)
+        return (*self.model_warnings, *flagged)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "english": self.english,
+            "steps": [step.to_dict() for step in self.steps],
+            "sentences": [{"source": sentence.source, "text": sentence.text} for sentence in self.sentences],
+            "seconds": round(self.seconds, 4),
+            "warnings": list(self.warnings),
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    source: Detection
+    target: str
+    text: str  # The recommended translation.
+    direct: Translation | None = None
+    bridged: Translation | None = None
+    notes: tuple[str, ...] = ()  # Why a route failed, or why the text came back as it was.
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "source": {"language": self.source.language, "confidence": self.source.confidence},
+            "target": self.target,
+            "text": self.text,
+            "direct": self.direct and self.direct.to_dict(),
+            "bridged": self.bridged and self.bridged.to_dict(),
+            "notes": list(self.notes),
+        }

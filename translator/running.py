@@ -1,0 +1,74 @@
+"""Runs several routes at once, and tells the caller how each stands."""
+
+import queue
+import threading
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+
+from translator.errors import TranslatorError
+from translator.progress import Progress, Report
+from translator.results import Translation
+
+Task = Callable[[Report], list[Translation]]
+_HEARTBEAT_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class RouteState:
+    """At work until it has either translations or an error."""
+
+    progress: Progress | None = None
+    translations: tuple[Translation, ...] | None = None
+    error: TranslatorError | None = None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.translations is not None or self.error is not None
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+def run_side_by_side(tasks: Sequence[Task]) -> Generator[tuple[RouteState, ...], None, None]:
+    """Yields all states whenever one changes, and now and then besides. One route's failure leaves the others.
+
+    Closing the generator stops the translating; a download goes on, since its model will be wanted again.
+    """
+    changes: queue.SimpleQueue[tuple[int, RouteState | Exception]] = queue.SimpleQueue()
+    abandoned = threading.Event()
+
+    def work(index: int, task: Task) -> None:
+        def report(progress: Progress) -> None:
+            if not abandoned.is_set():
+                changes.put((index, RouteState(progress)))
+            elif progress.is_translating:
+                raise _AbandonedError
+
+        try:
+            changes.put((index, RouteState(translations=tuple(task(report)))))
+        except TranslatorError as error:
+            changes.put((index, RouteState(error=error)))
+        except Exception as error:  # A fault of ours: the caller's thread raises it.
+            changes.put((index, error))
+
+    for index, task in enumerate(tasks):
+        threading.Thread(target=work, args=(index, task), daemon=True).start()
+    states = [RouteState()] * len(tasks)
+    try:
+        while not all(state.is_finished for state in states):
+            for index, change in _drain(changes):
+                if isinstance(change, Exception):
+                    raise change
+                states[index] = change
+            yield tuple(states)
+    finally:
+        abandoned.set()
+
+
+def _drain(changes: queue.SimpleQueue[tuple[int, RouteState | Exception]]) -> list[tuple[int, RouteState | Exception]]:
+    try:
+        first = changes.get(timeout=_HEARTBEAT_SECONDS)
+    except queue.Empty:
+        return []
+    return [first, *(changes.get() for _ in range(changes.qsize()))]

@@ -1,0 +1,186 @@
+"""Translator: the one object that the page, the command line and programs call."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, get_args
+
+from translator.detection import Detector
+from translator.errors import InputError, NoRouteError, TranslatorError
+from translator.languages import base_language, language_name, parse_language
+from translator.models.library import Library
+from translator.models.local import STARTER_ID
+from translator.pipeline import Pipeline
+from translator.planning import Plan, Planner, RouteChoice
+from translator.progress import Progress
+from translator.results import Comparison, Detection, Translation
+from translator.routing.catalogue import load_catalogue
+from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, by_recommendation
+from translator.running import RouteState, run_side_by_side
+from translator.settings import Settings, read_settings
+from translator.text.document import Document, split_text
+
+RouteOption = Literal["both", "direct", "bridged", "recommended"]
+ModelChoices = Mapping[RouteKind, Sequence[str | None]]
+Watch = Callable[[RouteKind, Progress], None]
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """A text that has been read, and is ready for any route."""
+
+    text: str
+    source: Detection
+    target: str
+    document: Document | None  # None where there is nothing to translate; the notes say why.
+    notes: tuple[str, ...] = ()
+
+
+class Translator:
+    """Safe to share between threads. Models are loaded when first needed."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or read_settings()
+        self.library = Library(self.settings, load_catalogue())
+        self.planner = Planner(self.library, self.settings)
+        self._pipeline = Pipeline(self.library)
+        self._detector = Detector()
+
+    def compare(
+        self,
+        text: str,
+        target: str,
+        source: str | None = None,
+        *,
+        route: RouteOption = "both",
+        models: ModelChoices | None = None,
+        watch: Watch | None = None,
+    ) -> Comparison:
+        """Translate by both routes. One that fails is None, with the cause in `notes`; if all fail, this raises."""
+        return self.compare_many([text], target, source, route=route, models=models, watch=watch)[0]
+
+    def translate(self, text: str, target: str, source: str | None = None, *, watch: Watch | None = None) -> Comparison:
+        """Translate by the recommended route alone, or by the other where that fails."""
+        return self.compare(text, target, source, route="recommended", watch=watch)
+
+    def compare_many(
+        self,
+        texts: Sequence[str],
+        target: str,
+        source: str | None = None,
+        *,
+        route: RouteOption = "both",
+        models: ModelChoices | None = None,
+        watch: Watch | None = None,
+    ) -> list[Comparison]:
+        """One comparison per text, in order. Each text has its own language; those that share one share batches."""
+        if route not in get_args(RouteOption):
+            raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
+        target = parse_language(target)
+        jobs = [self.read(text, target, source) for text in texts]
+        results = [Comparison(job.source, target, job.text, notes=job.notes) for job in jobs]
+        by_language = defaultdict(list)
+        for index, job in enumerate(jobs):
+            if job.document and job.source.language:
+                by_language[job.source.language].append(index)
+        choices = {kind: RouteChoice(kind, tuple((models or {}).get(kind, ()))) for kind in ROUTE_KINDS}
+        plans = [self.planner.plan(language, target, list(choices.values())) for language in by_language]
+        for plan in plans:
+            indexes = by_language[plan.source]
+            group = [jobs[index] for index in indexes]
+            states = self._finish(plan, choices, route, group, watch)
+            for position, index in enumerate(indexes):
+                results[index] = _comparison(jobs[index], states, position)
+        return results
+
+    def warm_up(self) -> None:
+        """Do ahead of the first text what needs no network: convert the starter, and load the detector."""
+        threading.Thread(target=self.detect, args=("Guten Morgen",), daemon=True).start()
+        if self.settings.model_source != "hub":
+            with suppress(TranslatorError):  # The first translation will say what is wrong.
+                self.library.prepare(self.library.card(STARTER_ID))
+
+    def detect(self, text: str) -> Detection:
+        return self._detector.detect(text)
+
+    def route(self, source: str, target: str) -> Routes:
+        """The best routes for a pair, without touching the network. One that does not exist is None."""
+        return self.planner.routes(parse_language(source), parse_language(target))
+
+    def languages(self) -> list[Language]:
+        """Every language that is a source or a target of some model, by name."""
+        codes = self.planner.sources() | self.planner.targets()
+        return sorted((Language(code, language_name(code)) for code in codes), key=lambda language: language.name)
+
+    def read(self, text: str, target: str, source: str | None = None) -> Job:
+        """Settle the languages, and split the text."""
+        target = parse_language(target)
+        is_given = source is not None and source.strip().lower() not in ("", "auto", "detect")
+        found = Detection(parse_language(source), 1.0) if source and is_given else self.detect(text)
+        if found.language is None:
+            return Job(text, found, target, None, ("The text has no language, so it is left as it is.",))
+        if base_language(found.language) == base_language(target):
+            note = f"The text is already in {language_name(base_language(target))}, so it is left as it is."
+            return Job(text, found, target, None, (note,))
+        return Job(text, found, target, split_text(text, found.language))
+
+    def stream(
+        self, plan: Plan, choices: Sequence[RouteChoice], jobs: Sequence[Job]
+    ) -> Generator[tuple[RouteState, ...], None, None]:
+        """Run routes side by side, and yield how each stands until all have finished."""
+        documents = [job.document for job in jobs if job.document]
+        return run_side_by_side([partial(self._pipeline.run, plan, choice, documents) for choice in choices])
+
+    def _finish(
+        self,
+        plan: Plan,
+        choices: Mapping[RouteKind, RouteChoice],
+        route: RouteOption,
+        jobs: list[Job],
+        watch: Watch | None,
+    ) -> dict[RouteKind, RouteState]:
+        ranked = plan.ranked()
+        order = by_recommendation(ranked.direct, ranked.bridged)
+        rounds: list[tuple[RouteKind, ...]]
+        if route == "both":
+            rounds = [order]
+        elif route == "recommended":
+            rounds = [(kind,) for kind in order]
+        else:
+            rounds = [(route,)]
+        outcome: dict[RouteKind, RouteState] = {}
+        for kinds in rounds:
+            for states in self.stream(plan, [choices[kind] for kind in kinds], jobs):
+                for kind, state in zip(kinds, states, strict=True):
+                    if watch and state.progress and state != outcome.get(kind):
+                        watch(kind, state.progress)
+                    outcome[kind] = state
+            if any(state.translations for state in outcome.values()):
+                return outcome
+        errors = [state.error for state in outcome.values() if state.error]
+        raise min(errors, key=lambda error: isinstance(error, NoRouteError))
+
+
+def _comparison(job: Job, states: Mapping[RouteKind, RouteState], position: int) -> Comparison:
+    done: dict[RouteKind, Translation] = {
+        kind: state.translations[position] for kind, state in states.items() if state.translations
+    }
+    routes = {kind: Route(translation.steps) for kind, translation in done.items()}
+    best = by_recommendation(routes.get("direct"), routes.get("bridged"))[0]
+    failures = (
+        f"The {kind} route failed. {state.error}"
+        for kind, state in states.items()
+        if state.error and not isinstance(state.error, NoRouteError)
+    )
+    return Comparison(
+        job.source, job.target, done[best].text, done.get("direct"), done.get("bridged"), (*job.notes, *failures)
+    )
