@@ -1,0 +1,18 @@
+"""Texts whose routes differ, most for what English does not mark."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Example:
+    point: str
+    text: str
+    source: str
+    target: str
+
+
+EXAMPLES = (
+    Example("Politeness", "Was machen Sie hier? Wo arbeiten Sie?", "de", "fr"),
+    Example("Gender", "Je suis étudiante.", "fr", "de"),
+    Example("Word choice", "Wo ist die Bushaltestelle?", "de", "fr"),
+)

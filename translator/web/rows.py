@@ -1,0 +1,45 @@
+"""The translations as rows: one per sentence, with the differing words marked."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from translator.results import Sentence, Translation
+from translator.text.differences import Run, mark_differences
+from translator.text.document import Document
+
+
+@dataclass(frozen=True)
+class Cell:
+    sentence: Sentence
+    runs: list[Run]
+
+
+@dataclass(frozen=True)
+class Row:
+    before: str  # What stands around the sentence untranslated, such as a list marker or code.
+    after: str
+    cells: list[Cell | None]
+    starts_paragraph: bool
+
+
+def build_rows(document: Document, translations: Sequence[Translation | None]) -> list[Row]:
+    if not any(translations):
+        return []
+    rows = []
+    last = len(document.sentences) - 1
+    for index in range(last + 1):
+        sentences = [translation.sentences[index] if translation else None for translation in translations]
+        texts = [sentence.text for sentence in sentences if sentence]
+        marked = mark_differences(texts[0], texts[-1])
+        cells = [Cell(sentence, runs) if sentence else None for sentence, runs in zip(sentences, marked, strict=True)]
+        gap, next_gap = document.gaps[index], document.gaps[index + 1]
+        before = gap.partition("\n")[2] if index else gap
+        after = next_gap if index == last else next_gap.partition("\n")[0]
+        is_new_paragraph = index > 0 and gap.count("\n") > 1
+        rows.append(Row(re.sub(r"\A\s*\n", "", before), after.rstrip(), cells, is_new_paragraph))
+    return rows
+
+
+def count_differing(rows: Sequence[Row]) -> int:
+    return sum(any(run.differs for cell in row.cells if cell for run in cell.runs) for row in rows)

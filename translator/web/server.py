@@ -1,0 +1,67 @@
+"""Builds the page and starts its server."""
+
+import os
+from pathlib import Path
+
+import gradio as gr
+
+from translator.errors import InputError
+from translator.service import Translator
+from translator.web import compare_tab
+from translator.web.render import render
+
+TITLE = "Side-by-Side Translator"
+STATIC = Path(__file__).parent / "static"
+
+
+def build_page(translator: Translator) -> gr.Blocks:
+    page = gr.Blocks(title=TITLE, analytics_enabled=False)
+    with page:
+        gr.HTML(render("masthead.html", title=TITLE), js_on_load=None, apply_default_css=False)
+        compare_tab.build(page, translator, script=(STATIC / "compare.js").read_text(encoding="utf-8"))
+        gr.HTML(render("colophon.html"), js_on_load=None, apply_default_css=False)
+    return page
+
+
+def listening_host(host: str | None) -> str:
+    on_a_space = os.environ.get("SYSTEM") == "spaces" or "SPACE_ID" in os.environ
+    return host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if on_a_space else "127.0.0.1")
+
+
+def launch(
+    translator: Translator, host: str | None = None, port: int | None = None, *, open_browser: bool = False
+) -> tuple[gr.Blocks, str]:
+    """Start serving in the background, and return the page with its address."""
+    page, host = build_page(translator), listening_host(host)
+    try:
+        _, address, _ = page.launch(
+            server_name=host,
+            server_port=port,
+            inbrowser=open_browser,
+            prevent_thread_lock=True,
+            quiet=True,
+            theme=_theme(),
+            css_paths=STATIC / "page.css",
+            favicon_path=STATIC / "icon.svg",
+            footer_links=[],
+            run_history=False,  # It would keep typed text in the browser.
+            enable_monitoring=False,
+            ssr_mode=False,
+            max_file_size=0,  # The page takes no uploads.
+            state_session_capacity=1_000,
+        )
+    except OSError:
+        place = f"{host}, port {port}" if port else host
+        raise InputError(
+            f"Cannot listen on {place}: it is taken, or not this machine's. Try --port or --host."
+        ) from None
+    return page, address
+
+
+def _theme() -> gr.themes.Base:
+    # The system's own fonts: Gradio's themes would fetch theirs from Google.
+    fonts = [gr.themes.Font(name) for name in ("system-ui", "Segoe UI", "Noto Sans", "sans-serif")]
+    monospace = [gr.themes.Font(name) for name in ("ui-monospace", "Consolas", "monospace")]
+    return gr.themes.Base(primary_hue="teal", neutral_hue="stone", font=fonts, font_mono=monospace).set(
+        body_background_fill="#f6f5f1", body_background_fill_dark="#141615"
+    )
