@@ -1,0 +1,82 @@
+"""The whole default path, in real processes, against the hub on loopback."""
+
+import json
+
+from tests.support.models import BRIDGED, DIRECT, ENGLISH, QUESTION, copy_model, to_pickle
+
+TRANSLATE = ("translate", "--to", "fr", "--json", QUESTION)
+
+
+def test_download_convert_token_both_routes_and_restart_offline(hub, tiny, command, tmp_path):
+    pickled = to_pickle(copy_model(tiny("opus-mt-de-en"), tmp_path))
+    hub.publish(tiny("opus-mt-de-fr"), pickled, tiny("opus-mt-en-fr"), tiny("opus-mt-en-ROMANCE"))
+    to_brazil = ("translate", "--to", "pt-BR", "--route", "bridged", "--json", QUESTION)
+    first, brazil = command(*TRANSLATE), command(*to_brazil)
+    assert "Downloading opus-mt-de-fr" in first.stderr
+
+    def route(text, english, *models):
+        steps = [{"model": f"Helsinki-NLP/{model}", "token": None} for model in models]
+        sentences = [{"source": QUESTION, "text": text}]
+        return {"text": text, "english": english, "steps": steps, "sentences": sentences, "warnings": []}
+
+    def check(run):
+        result = json.loads(run.stdout)
+        assert result["source"].pop("confidence") > 0.5
+        assert min(result[kind].pop("seconds") for kind in ("direct", "bridged")) > 0
+        assert result == {
+            "source": {"language": "de"},
+            "target": "fr",
+            "text": DIRECT[0],
+            "direct": route(DIRECT[0], None, "opus-mt-de-fr"),
+            "bridged": route(BRIDGED[0], ENGLISH[0], "opus-mt-de-en", "opus-mt-en-fr"),
+            "notes": [],
+        }
+
+    check(first)
+    hub.reset()
+    hub.status["*"] = 403
+    check(command(*TRANSLATE))
+    for run in (brazil, command(*to_brazil)):
+        bridged = json.loads(run.stdout)["bridged"]
+        assert bridged["steps"][1] == {"model": "Helsinki-NLP/opus-mt-en-ROMANCE", "token": ">>pt_BR<<"}
+        assert bridged["text"] == "Onde fica o ponto de ônibus?"
+    assert not hub.requests
+
+
+def test_after_a_killed_download_two_processes_at_once_fetch_the_model_once(german_french_hub, command, tmp_path):
+    hub, store = german_french_hub, tmp_path / "home" / "store"
+    gate = hub.hold("opus-mt-de-fr")
+    killed = command(*TRANSLATE, "--route", "direct", wait=False)
+    assert hub.half_sent.wait(120)
+    killed.kill()
+    killed.communicate()
+    gate.set()
+    assert list(store.glob("staging/*/*"))
+    assert not list(store.glob("converted/*"))
+
+    hub.requests.clear()
+    rivals = [command(*TRANSLATE, "--route", "direct", wait=False) for _ in range(2)]
+    assert [json.loads(rival.communicate()[0])["text"] for rival in rivals] == [DIRECT[0]] * 2
+    assert hub.downloads("opus-mt-de-fr").count("model.safetensors") == 1
+    assert not list(store.glob("staging/*"))
+
+
+def test_models_download_list_and_remove(hub, tiny, command):
+    hub.publish(tiny("opus-mt-en-fr"))
+
+    def states():
+        return {row["model"]: row["state"] for row in json.loads(command("models", "list", "--json").stdout)}
+
+    assert command("models", "download", "--from", "en", "--to", "fr", TRANSLATOR_DISK_MB=0).returncode == 0
+    assert states() == {"Helsinki-NLP/opus-mt-en-fr": "kept", "starter": "packaged"}
+    assert command("models", "remove", "opus-mt-en-fr").stdout.startswith("Removed Helsinki-NLP/opus-mt-en-fr")
+    assert states() == {"starter": "packaged"}
+
+
+def test_corrupt_weights_are_named(tiny, command, tmp_path):
+    folder = copy_model(tiny("opus-mt-de-fr"), tmp_path / "mine")
+    (folder / "model.safetensors").write_bytes((folder / "model.safetensors").read_bytes()[:5000])
+    result = command("translate", "--to", "fr", QUESTION, "--route", "direct", TRANSLATOR_MODELS=folder.parent)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "opus-mt-de-fr is corrupt" in result.stderr
+    assert f"Replace the files in {folder}" in result.stderr

@@ -1,0 +1,101 @@
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from tests.support.hub import LoopbackHub
+
+# huggingface_hub reads its variables at import, so the loopback hub must come before any import of it.
+OUTSIDE_ENVIRONMENT = dict(os.environ)
+HUB = LoopbackHub()
+HF_HOME = tempfile.TemporaryDirectory()
+for variable in [name for name in os.environ if name.startswith(("TRANSLATOR_", "HF_", "GRADIO_"))]:
+    del os.environ[variable]
+os.environ |= {"HF_ENDPOINT": HUB.url, "HF_HOME": HF_HOME.name, "OMP_NUM_THREADS": "1"}
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def hub():
+    from huggingface_hub.constants import ENDPOINT
+
+    assert ENDPOINT == HUB.url
+    HUB.reset()
+    yield HUB
+    HUB.reset()
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if "TEST_DATA" not in os.environ:
+        pytest.skip("TEST_DATA does not name the folder of corpora and real tokenizers")
+    return Path(os.environ["TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of a tiny model, by its catalogue name."""
+    from tests.support.models import LESSONS, train_model
+
+    root = tmp_path_factory.mktemp("tiny")
+    return lambda name: root / name if (root / name).exists() else train_model(root / name, LESSONS[name])
+
+
+@pytest.fixture
+def german_french_hub(hub, tiny):
+    hub.publish(*map(tiny, ("opus-mt-de-fr", "opus-mt-de-en", "opus-mt-en-fr")))
+    return hub
+
+
+@pytest.fixture
+def make_translator(tmp_path, monkeypatch):
+    """Translators that share one home. They convert in this process, sparing each model an import of torch."""
+    from translator import Settings, Translator
+    from translator.models import converter
+
+    monkeypatch.setattr("translator.models.library.convert_in_child", converter.convert)
+    return lambda **settings: Translator(Settings(**{"home": tmp_path / "home", **settings}))
+
+
+@pytest.fixture(scope="session")
+def starter(tmp_path_factory):
+    from translator import Settings, Translator
+
+    translator = Translator(Settings(home=tmp_path_factory.mktemp("starter"), model_source="starter"))
+    translator.warm_up()
+    return translator
+
+
+@pytest.fixture(scope="session")
+def catalogue():
+    from translator.routing.catalogue import load_catalogue
+
+    return load_catalogue()
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `translator` as a process of its own. Keyword arguments in capitals are environment variables."""
+
+    def run(*arguments, stdin=b"", wait=True, outside=False, **variables):
+        inherited = OUTSIDE_ENVIRONMENT if outside else os.environ
+        environment = {**inherited, "TRANSLATOR_HOME": tmp_path / "home", **variables}
+        process = subprocess.Popen(
+            [sys.executable, "-m", "translator", *map(str, arguments)],
+            env={name: str(value) for name, value in environment.items()},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+        if not wait:
+            return process
+        out, err = process.communicate(stdin, timeout=900)
+        return subprocess.CompletedProcess(arguments, process.returncode, out.decode(), err.decode())
+
+    return run

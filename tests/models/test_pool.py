@@ -1,0 +1,65 @@
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.models.cache import SentenceCache
+from translator.models.engine import Engine
+from translator.models.pool import OVERHEAD_BYTES
+
+ROOM_FOR_TWO = 2 * OVERHEAD_BYTES // 10**6 + 5
+
+
+def step(translator, source, target):
+    return translator.route(source, target).direct.steps[0]
+
+
+def test_the_least_recently_used_model_is_freed(german_french_hub, make_translator):
+    translator = make_translator(memory_mb=ROOM_FOR_TWO)
+    engines = {}
+    for pair in [("de", "fr"), ("de", "en"), ("de", "fr"), ("en", "fr")]:
+        with translator.library.open(step(translator, *pair)) as model:
+            engines[pair] = weakref.ref(model.engine)
+    assert translator.library.pool.loaded() == ["opus-mt-de-fr.int8", "opus-mt-en-fr.int8"]
+    assert [pair for pair, engine in engines.items() if engine() is None] == [("de", "en")]
+
+
+def test_callers_at_once_are_served_with_no_room_in_memory_or_on_disk(german_french_hub, make_translator):
+    translator = make_translator(memory_mb=0, disk_mb=0)
+    with ThreadPoolExecutor(6) as callers:
+        results = list(callers.map(lambda _: translator.compare(QUESTION, "fr", "de"), range(12)))
+    assert {(result.direct.text, result.bridged.text) for result in results} == {(DIRECT[0], BRIDGED[0])}
+    assert translator.library.pool.loaded() == []
+
+
+def test_the_disk_budget_holds_once_models_are_idle(german_french_hub, make_translator):
+    translator = make_translator(memory_mb=0, disk_mb=0)
+    translator.translate(QUESTION, "fr", "de")
+    translator.translate(QUESTION, "en", "de")
+    assert [entry.model for entry in translator.library.store.entries()] == ["Helsinki-NLP/opus-mt-de-en"]
+
+
+def test_a_sentence_is_translated_once_and_never_written_down(german_french_hub, make_translator, monkeypatch):
+    seen, translate = [], Engine.translate
+    monkeypatch.setattr(
+        Engine, "translate", lambda self, texts, *a, **k: seen.extend(texts) or translate(self, texts, *a, **k)
+    )
+    translator = make_translator()
+    translator.compare(f"{QUESTION} {QUESTION}", "fr", "de", route="bridged")
+    assert translator.translate(f"{QUESTION} {ANSWER}", "en", "de").text == " ".join(ENGLISH)
+    assert seen == [QUESTION, ENGLISH[0], ANSWER]
+    files = [path for path in translator.settings.home.rglob("*") if path.is_file()]
+    assert files
+    assert not [path for path in files if QUESTION.encode() in path.read_bytes()]
+
+
+def test_the_cache_is_bounded_and_keeps_scopes_apart():
+    cache, asked = SentenceCache(capacity=2), []
+
+    def shout(texts):
+        asked.extend(texts)
+        return [text.upper() for text in texts]
+
+    assert cache.translate("one", ["a", "b", "c", "a"], shout) == ["A", "B", "C", "A"]
+    cache.translate("one", ["c", "a"], shout)
+    cache.translate("two", ["c"], shout)
+    assert asked == ["a", "b", "c", "a", "c"]

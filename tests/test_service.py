@@ -1,0 +1,84 @@
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.errors import NoRouteError, UnknownLanguageError
+from translator.progress import Progress
+from translator.running import run_side_by_side
+
+
+@pytest.mark.parametrize("engine", ["ctranslate2", "transformers"])
+def test_both_routes_keep_sentences_and_layout(german_french_hub, make_translator, engine):
+    result = make_translator(engine=engine).compare(f" {QUESTION}\n\n{ANSWER}\n", target="French")
+    assert (result.source.language, result.target) == ("de", "fr")
+    assert result.text == result.direct.text == " {}\n\n{}\n".format(*DIRECT)
+    assert result.bridged.text == " {}\n\n{}\n".format(*BRIDGED)
+    assert (result.direct.english, result.bridged.english) == (None, " {}\n\n{}\n".format(*ENGLISH))
+    for route in (result.direct, result.bridged):
+        assert [sentence.source for sentence in route.sentences] == [QUESTION, ANSWER]
+        assert route.seconds > 0
+
+
+def test_translate_fetches_only_the_recommended_route(german_french_hub, make_translator):
+    assert make_translator().translate(QUESTION, target="fr").text == DIRECT[0]
+    assert {model for _, model, _ in german_french_hub.requests} == {"opus-mt-de-fr"}
+
+
+def test_with_english_at_one_end_there_is_no_bridge(starter):
+    result = starter.compare("Ich habe einen Hund.", "en")
+    assert (result.text, result.bridged, result.notes) == ("I have a dog.", None, ())
+    with pytest.raises(NoRouteError, match="English is the target"):
+        starter.compare(QUESTION, "en", route="bridged")
+
+
+def test_a_sentence_longer_than_the_model_s_positions_is_translated_whole(starter):
+    text = "I have a dog and " * 130 + "a cat"
+    assert starter.translate(text, "de", "en").text.count("Hund") > 60
+
+
+def test_each_of_many_texts_has_its_own_language(starter):
+    results = starter.compare_many(["Ich habe einen Hund.", "", "J'ai un chien et un chat.", "Ich bin müde."], "en")
+    assert [result.source.language for result in results] == ["de", None, "fr", "de"]
+    assert [result.text for result in results] == ["I have a dog.", "", "I have a dog and a cat.", "I'm tired."]
+
+
+def test_unknown_languages_and_unreachable_pairs_are_named(make_translator):
+    translator = make_translator()
+    with pytest.raises(UnknownLanguageError, match="'Frensh'"):
+        translator.compare(QUESTION, "Frensh")
+    with pytest.raises(NoRouteError, match=r"into Korean.*TRANSLATOR_MODELS"):
+        translator.compare(QUESTION, "ko")
+
+
+def test_translating_imports_neither_torch_nor_gradio(starter):
+    program = (
+        "import sys; from translator import Settings, Translator;"
+        "t = Translator(Settings(home=sys.argv[1], model_source='starter'));"
+        "print(t.translate('Ich habe einen Hund.', 'en').text, {'torch', 'transformers', 'gradio'} & set(sys.modules))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", program, starter.settings.home], text=True)
+    assert output == "I have a dog. set()\n"
+
+
+def test_abandoned_translating_stops():
+    resume, ended, windows = threading.Event(), threading.Event(), []
+
+    def task(report):
+        try:
+            for window in range(5):
+                report(Progress("Translating", window, 5))
+                windows.append(window)
+                resume.wait(30)
+        finally:
+            ended.set()
+
+    states = run_side_by_side([task])
+    while not next(states)[0].progress:
+        pass
+    states.close()
+    resume.set()
+    assert ended.wait(30)
+    assert windows == [0]
