@@ -25,7 +25,7 @@ hypothesis.settings.load_profile("seeded")
 def hub():
     from huggingface_hub.constants import ENDPOINT
 
-    assert ENDPOINT == HUB.url
+    assert HUB.url == ENDPOINT
     HUB.reset()
     yield HUB
     HUB.reset()

@@ -6,6 +6,7 @@ from functools import lru_cache
 import langcodes
 from langcodes import Language
 from langcodes.data_dicts import MACROLANGUAGES
+from language_data.names import code_to_names
 
 from translator.errors import UnknownLanguageError
 
@@ -27,7 +28,7 @@ _KEPT_APART = {
 }  # fmt: skip
 _NAMES = {
     "tl": "Tagalog", "sh": "Serbo-Croatian", "cnr": "Montenegrin", "prs": "Dari", "swc": "Congo Swahili",
-    "lah": "Lahnda", "nb": "Norwegian (Bokmål)", "nn": "Norwegian (Nynorsk)",
+    "bn": "Bengali", "lah": "Lahnda", "nb": "Norwegian (Bokmål)", "nn": "Norwegian (Nynorsk)",
 }  # fmt: skip
 
 # Here the most populous region is a variety of its own, not just the language.
@@ -96,8 +97,6 @@ def _from_name(text: str) -> Language | None:
 
 def _is_name_of(text: str, language: Language) -> bool:
     """`langcodes.find` also accepts a name's beginning, which would make "Malayalm" Malay."""
-    from language_data.names import code_to_names
-
     tag = str(language)
     names = {*code_to_names(tag).values(), language.display_name(), language_name(tag)}
     return text.casefold() in {name.casefold() for name in names}
@@ -119,6 +118,17 @@ def language_name(tag: str) -> str:
     details = [language.script and language.script_name(), language.territory and language.territory_name()]
     detail = ", ".join(filter(None, details)).removesuffix(" Han")
     return f"{name} ({detail})" if detail else name
+
+
+def native_name(tag: str) -> str:
+    """What the language's speakers call it, where that is known and is not the English name."""
+    name: str = code_to_names(tag).get(base_language(tag), "")
+    return "" if name == language_name(tag) else name
+
+
+def writers_of(tag: str) -> int:
+    """How many people write the language, by CLDR's estimate."""
+    return Language.get(base_language(tag)).writing_population()
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,7 @@ class Page:
         tab.goto(f"{address}?{urlencode(query)}")
         tab.wait_for_selector("body[data-ready]")
         self.text = tab.get_by_label("Text to translate")
-        self.source, self.target = (tab.get_by_label(name, exact=True) for name in ("From", "To"))
+        self.source, self.target = (tab.get_by_role("combobox", name=name, exact=True) for name in ("From", "To"))
         self.status, self.results = tab.locator("#status"), tab.locator("#results")
 
     def translate(self, text):

@@ -119,10 +119,10 @@ def test_the_keyboard_alone_is_enough_and_targets_are_those_reached(starter, vis
     expect(page.text).to_be_focused()
     keys.type("Ich habe einen Hund.")
     keys.press("Shift+Tab")
+    keys.press("ArrowDown")
     expect(page.tab.get_by_role("option")).to_have_text(
         [re.compile(name) for name in ("Czech", "English", "French", "German", "Russian", "Spanish")]
     )
-    keys.press("Control+A")
     keys.type("spa")
     keys.press("Enter")
     page.expect_columns(["Tengo un perro."], ["Tengo un perro."])
@@ -130,6 +130,15 @@ def test_the_keyboard_alone_is_enough_and_targets_are_those_reached(starter, vis
     expect(page.status).not_to_contain_text("Detected")
     page.target.click()
     expect(page.tab.locator("#target").get_by_role("option")).to_have_count(5)
+
+
+def test_the_search_finds_the_language_that_is_meant(make_translator, visit):
+    page = visit(make_translator())
+    meant = {"ger": "German", "es": "Spanish", "Francais": "French", "中文": "Chinese", "zulu": "Zulu", "zzz": "Zulu"}
+    for typed, name in meant.items():
+        page.target.fill(typed)
+        page.target.press("Enter")
+        expect(page.target).to_have_value(name)
 
 
 def test_text_stays_text(starter, visit):

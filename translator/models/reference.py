@@ -33,7 +33,8 @@ def load_marian(folder: Path) -> MarianMTModel:
     if model.config.tie_word_embeddings:
         for layer in (model.lm_head, model.model.encoder.embed_tokens, model.model.decoder.embed_tokens):
             layer.weight = model.model.shared.weight
-    return model.eval()
+    model.eval()
+    return model
 
 
 class TransformersEngine(Engine):

@@ -15,8 +15,8 @@ from translator.service import Translator
 from translator.web import board
 from translator.web.board import DETECT, Visit
 from translator.web.examples import EXAMPLES
-from translator.web.language_lists import LanguageLists
-from translator.web.render import render
+from translator.web.language_lists import Entry, LanguageLists
+from translator.web.render import render, script
 
 DEFAULT_TARGET = "fr"
 _QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": 16}
@@ -59,7 +59,7 @@ class Handlers:
         return *self._form(query.get("text") or gr.skip(), source, target), gr.skip(), bool(query.get("text"))
 
     def limit_targets(self, source: str | None, target: str | None) -> Any:
-        return gr.update(choices=self.lists.targets(source or DETECT, target or DEFAULT_TARGET))
+        return gr.update(languages=self.lists.targets(source or DETECT, target or DEFAULT_TARGET))
 
     def swap(self, text: str, source: str, target: str, visit: Visit) -> tuple[Any, ...]:
         if source == DETECT:
@@ -87,22 +87,32 @@ class Handlers:
     def _form(self, text: Any, source: str, target: str) -> tuple[Any, ...]:
         return (
             text,
-            gr.update(value=source, choices=self.lists.sources(source)),
-            gr.update(value=target, choices=self.lists.targets(source, target)),
+            gr.update(value=source, languages=self.lists.sources(source)),
+            gr.update(value=target, languages=self.lists.targets(source, target)),
         )
 
 
-def build(page: gr.Blocks, translator: Translator, script: str) -> None:
+def _language_picker(field: str, caption: str, tag: str, languages: list[Entry]) -> gr.HTML:
+    properties: dict[str, Any] = {"field": field, "caption": caption, "languages": languages}
+    return gr.HTML(
+        tag,
+        html_template="",
+        js_on_load=script("language_picker.js"),
+        apply_default_css=False,
+        elem_id=field,
+        **properties,
+    )
+
+
+def build(page: gr.Blocks, translator: Translator) -> None:
     handlers = Handlers(translator)
     visit = gr.State(Visit())
     plain: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
     with gr.Column(elem_id="composer"):
         with gr.Row(elem_id="languages"):
-            listing: dict[str, Any] = {"min_width": 0, "num_choices_shown": 200, "interactive": True}
-            source = gr.Dropdown(handlers.lists.sources(), value=DETECT, label="From", elem_id="source", **listing)
+            source = _language_picker("source", "From", DETECT, handlers.lists.sources())
             swap = gr.Button("Swap languages", elem_id="swap", scale=0, min_width=0)
-            targets = handlers.lists.targets(DETECT, DEFAULT_TARGET)
-            target = gr.Dropdown(targets, value=DEFAULT_TARGET, label="To", elem_id="target", **listing)
+            target = _language_picker("target", "To", DEFAULT_TARGET, handlers.lists.targets(DETECT, DEFAULT_TARGET))
         text = gr.Textbox(
             label="Text to translate",
             show_label=False,
@@ -117,7 +127,9 @@ def build(page: gr.Blocks, translator: Translator, script: str) -> None:
             status = gr.HTML(elem_id="status", **plain)
             go = gr.Button("Translate", variant="primary", elem_id="go", scale=0, min_width=0)
     gr.HTML(render("examples.html", examples=EXAMPLES), elem_id="examples", **plain)
-    results = gr.HTML(board.empty_view().results, elem_id="results", apply_default_css=False, js_on_load=script)
+    results = gr.HTML(
+        board.empty_view().results, elem_id="results", apply_default_css=False, js_on_load=script("compare.js")
+    )
     has_linked_text = gr.Checkbox(visible=False)
     form = [text, source, target]
 

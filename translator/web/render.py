@@ -1,15 +1,22 @@
 """HTML from templates. Every value is escaped, so users' text stays text."""
 
 from functools import cache
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from translator.languages import is_right_to_left, language_name
 
+STATIC = Path(__file__).parent / "static"
+
 
 def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
+
+
+def script(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
 
 
 @cache

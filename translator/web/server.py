@@ -1,24 +1,22 @@
 """Builds the page and starts its server."""
 
 import os
-from pathlib import Path
 
 import gradio as gr
 
 from translator.errors import InputError
 from translator.service import Translator
 from translator.web import compare_tab
-from translator.web.render import render
+from translator.web.render import STATIC, render
 
 TITLE = "Side-by-Side Translator"
-STATIC = Path(__file__).parent / "static"
 
 
 def build_page(translator: Translator) -> gr.Blocks:
     page = gr.Blocks(title=TITLE, analytics_enabled=False)
     with page:
         gr.HTML(render("masthead.html", title=TITLE), js_on_load=None, apply_default_css=False)
-        compare_tab.build(page, translator, script=(STATIC / "compare.js").read_text(encoding="utf-8"))
+        compare_tab.build(page, translator)
         gr.HTML(render("colophon.html"), js_on_load=None, apply_default_css=False)
     return page
 
