@@ -169,3 +169,16 @@ def test_only_catalogue_ids_are_fetched(hub, make_translator, name, cause):
 def test_a_chosen_model_must_serve_its_step(make_translator):
     with pytest.raises(InputError, match="opus-mt-en-fr does not translate German into French"):
         make_translator().compare(QUESTION, "fr", route="direct", models={"direct": ["opus-mt-en-fr"]})
+
+
+def test_a_default_model_is_never_mixed_with_the_starter(hub, tiny, make_translator, folder):
+    hub.status["*"] = 403
+    copy_model(tiny("opus-mt-de-en"), folder)
+    for model_source in ("auto", "starter"):
+        translator = make_translator(models=folder, default_models=["opus-mt-de-en"], model_source=model_source)
+        assert used(translator.compare(QUESTION, "ru").bridged) == ["starter", "starter"]
+
+
+def test_the_hub_setting_rules_out_the_starter(make_translator):
+    with pytest.raises(InputError, match="rules out the starter"):
+        make_translator(model_source="hub").compare(QUESTION, "fr", route="direct", models={"direct": ["starter"]})

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
-from translator.errors import NoRouteError, UnknownLanguageError
+from translator.errors import InputError, NoRouteError, TranslatorError, UnknownLanguageError
 from translator.progress import Progress
 from translator.running import run_side_by_side
 
@@ -69,7 +69,7 @@ def test_abandoned_translating_stops():
     def task(report):
         try:
             for window in range(5):
-                report(Progress("Translating", window, 5))
+                report(Progress("Translating", window, 5, is_pause=True))
                 windows.append(window)
                 resume.wait(30)
         finally:
@@ -82,3 +82,57 @@ def test_abandoned_translating_stops():
     resume.set()
     assert ended.wait(30)
     assert windows == [0]
+
+
+@pytest.mark.parametrize("text", ["", "4711 🎉", "https://example.org/hello-there", "```\nprint('good morning')\n```"])
+@pytest.mark.parametrize("source", [None, "de"])
+def test_text_without_words_needs_no_model(hub, make_translator, text, source):
+    translator = make_translator()
+    assert translator.compare(text, "fr", source).text == text
+    assert (hub.requests, translator.library.store.entries()) == ([], [])
+
+
+def test_text_in_the_target_language_comes_back_with_a_note(starter):
+    result = starter.compare(QUESTION, "de")
+    assert (result.text, result.direct, result.notes) == (
+        QUESTION,
+        None,
+        ("The text is already in German, so it is left as it is.",),
+    )
+
+
+def test_a_source_that_is_clearly_wrong_is_noted(starter):
+    assert "set to French, but the text looks like German" in starter.compare(QUESTION, "en", "fr").notes[0]
+
+
+@pytest.mark.parametrize("model_source", ["auto", "starter"])
+def test_a_language_that_no_available_model_serves_is_refused_by_name(hub, make_translator, model_source):
+    hub.status["*"] = 403
+    with pytest.raises(TranslatorError, match="Italian"):
+        make_translator(model_source=model_source).compare("Ieri sera abbiamo mangiato una pizza.", "fr")
+
+
+def test_a_doubtful_line_follows_the_lines_around_it(starter):
+    assert starter.detect("Tom!").language != "de"
+    results = starter.compare_many(
+        [QUESTION, ANSWER, "Ich habe einen Hund.", "Tom!", "J'ai un chien et un chat."], "en"
+    )
+    assert [result.source.language for result in results][2:] == ["de", "de", "fr"]
+
+
+def test_half_a_character_and_misshapen_choices_are_named(starter):
+    with pytest.raises(InputError, match="half a character"):
+        starter.compare("Hallo \ud83d", "fr")
+    for models in ({"direct": "starter"}, {"bridge": ["starter"]}):
+        with pytest.raises(InputError, match="as lists"):
+            starter.compare(QUESTION, "fr", models=models)
+
+
+def test_a_fault_of_ours_in_one_route_leaves_the_other_and_logs_no_text(caplog):
+    def broken(_):
+        raise ValueError(QUESTION)
+
+    *_, (failed, done) = run_side_by_side([broken, lambda _: ["result"]])
+    assert ("ValueError" in str(failed.error), done.translations) == (True, ("result",))
+    assert "ValueError" in caplog.text
+    assert QUESTION not in caplog.text

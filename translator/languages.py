@@ -19,6 +19,7 @@ VARIETIES = ("pt-BR", "pt-PT", "es-AR", "es-MX", "fr-CA", "zh-Hant", "sr-Latn")
 ALIASES = {
     "cn": "zh", "ze_zh": "zh", "zhs": "zh-Hans", "zht": "zh-Hant", "zh_yue": "yue", "mandarin": "zh",
     "no": "nb", "nor": "nb", "no_nb": "nb", "pob": "pt-BR", "mol": "ro-MD", "zlm": "ms", "farsi": "fa",
+    "bh": "bho",
 }  # fmt: skip
 
 # CLDR folds these into a neighbour, or away from their two-letter code. OPUS-MT has models for each.
@@ -28,12 +29,14 @@ _KEPT_APART = {
 }  # fmt: skip
 _NAMES = {
     "tl": "Tagalog", "sh": "Serbo-Croatian", "cnr": "Montenegrin", "prs": "Dari", "swc": "Congo Swahili",
-    "bn": "Bengali", "lah": "Lahnda", "nb": "Norwegian (Bokmål)", "nn": "Norwegian (Nynorsk)",
+    "bn": "Bengali", "diq": "Dimli", "lah": "Lahnda", "pnb": "Western Panjabi",
+    "nb": "Norwegian (Bokmål)", "nn": "Norwegian (Nynorsk)",
 }  # fmt: skip
 
 # Here the most populous region is a variety of its own, not just the language.
 _PLURICENTRIC = {"pt", "es"}
 _RIGHT_TO_LEFT_SCRIPTS = {"Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm", "Rohg"}
+_SCRIPTS = {"hbo": "Hebr", "uzs": "Arab", "syc": "Syrc", "grc": "Grek"}  # CLDR has none, or an ancient one.
 _LONGEST_NAME = 80
 
 
@@ -126,6 +129,16 @@ def native_name(tag: str) -> str:
     return "" if name == language_name(tag) else name
 
 
+def other_names(tag: str) -> list[str]:
+    """More that a person may search for: "Farsi", "Brazilian Portuguese", "deu"."""
+    names = [alias for alias, meant in ALIASES.items() if meant == tag]
+    names += [
+        code_to_names(tag).get(ENGLISH, ""),
+        Language.get(tag, normalize=False).to_alpha3() if len(tag) == 2 else "",
+    ]
+    return [name for name in names if name and name != language_name(tag)]
+
+
 def writers_of(tag: str) -> int:
     """How many people write the language, by CLDR's estimate."""
     return Language.get(base_language(tag)).writing_population()
@@ -134,7 +147,12 @@ def writers_of(tag: str) -> int:
 @lru_cache(maxsize=4096)
 def script_of(tag: str) -> str:
     """The ISO 15924 code of the script that the tag states or implies."""
-    return Language.get(tag, normalize=False).maximize().script or "Latn"
+    return _SCRIPTS.get(tag) or Language.get(tag, normalize=False).maximize().script or "Latn"
+
+
+def language_of_script(script: str) -> str:
+    """The language that is most often written in a script."""
+    return tag_of_code(Language.make(script=script).maximize().language or "und")
 
 
 def region_of(tag: str) -> str | None:

@@ -7,17 +7,19 @@ from functools import partial
 from itertools import islice
 
 from translator.errors import UnsuitableModelError
+from translator.languages import ENGLISH
 from translator.models.cache import SentenceCache
 from translator.models.library import Library, LoadedModel
 from translator.planning import Plan, PlannedRoute, RouteChoice
 from translator.progress import Progress, Report
 from translator.results import Sentence, Translation
 from translator.routing.routes import Step
-from translator.sentences import Outcome, translate_sentences
+from translator.sentences import translate_sentences
 from translator.text.document import Document
+from translator.text.translating import Outcome
 
 # Sentences between two reports: enough to batch by length, few enough to show progress and to stop soon.
-_WINDOW = 64
+_WINDOW = 32
 
 
 class Pipeline:
@@ -33,9 +35,10 @@ class Pipeline:
                 models = []
                 try:
                     for step in planned.route.steps:
+                        report(Progress("Getting ready", is_pause=True))
                         models.append(in_use.enter_context(self._library.open(step, report)))
                 except UnsuitableModelError as error:
-                    plan.rule_out(step, UnsuitableModelError(str(error)))
+                    plan.rule_out(step, error)
                     continue
                 return self._translate(planned, models, documents, report)
 
@@ -44,18 +47,18 @@ class Pipeline:
     ) -> list[Translation]:
         started = time.perf_counter()
         steps = planned.route.steps
-        sources = [sentence for document in documents for sentence in document.sentences]
+        sources = [sentence for document in documents for sentence in document.unwrapped]
         done: list[Sentence] = []
         for start in range(0, len(sources), _WINDOW):
-            report(Progress("Translating", start, len(sources)))
+            report(Progress("Translating", start, len(sources), is_pause=True))
             done += self._through_steps(steps, models, sources[start : start + _WINDOW])
         seconds_each = (time.perf_counter() - started) / max(1, len(sources))
 
         translations, remaining = [], iter(done)
         for document in documents:
             sentences = tuple(islice(remaining, len(document.sentences)))
-            text = document.join([sentence.text for sentence in sentences])
-            english = document.join([s.english or "" for s in sentences]) if len(steps) > 1 else None
+            text = document.join([sentence.text for sentence in sentences], steps[-1].target)
+            english = document.join([s.english or "" for s in sentences], ENGLISH) if len(steps) > 1 else None
             seconds = seconds_each * len(sentences)
             translations.append(Translation(text, english, steps, sentences, seconds, planned.warnings))
         return translations

@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
+from huggingface_hub import is_offline_mode
+
 from translator.errors import InputError, NoRouteError, NotOnHubError, TranslatorError, UnsuitableModelError
 from translator.languages import ENGLISH, base_language, language_name
 from translator.models.library import Library
 from translator.models.local import STARTER_ID
 from translator.routing.cards import ModelCard
 from translator.routing.router import Router
-from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, Step, legs
+from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, Step, by_recommendation, legs
 from translator.settings import Settings
 
 _FULL_MODELS = "`translator models download --from {source} --to {target}` where huggingface.co can be reached"
@@ -41,16 +43,20 @@ class Planner:
         self.starter_only = settings.model_source == "starter"
         defaults = {library.card(name).id for name in settings.default_models}
 
-        def shelf(*origins: str) -> Router:
-            cards = [card for card in library.cards.values() if card.origin in origins or card.id in defaults]
-            return Router(cards, library.catalogue, big_first=settings.quality == "best", defaults=defaults)
+        def shelf(*origins: str, with_defaults: bool = True) -> Router:
+            first = {name for name in defaults if library.cards[name].origin != "catalogue" or "catalogue" in origins}
+            first = first if with_defaults else set()
+            cards = [card for card in library.cards.values() if card.origin in origins or card.id in first]
+            return Router(cards, library.catalogue, big_first=settings.quality == "best", defaults=first)
 
-        self.starter_shelf = shelf("starter")
+        self.starter_shelf = shelf("starter", with_defaults=self.starter_only)
+        full = [shelf("catalogue"), shelf("catalogue", "own")]
         self.shelves = {
-            "auto": [shelf("catalogue"), self.starter_shelf, shelf("catalogue", "own")],
-            "hub": [shelf("catalogue"), shelf("catalogue", "own")],
+            "auto": [full[0], self.starter_shelf, full[1]],
+            "hub": full,
             "starter": [self.starter_shelf, shelf("starter", "own")],
         }[settings.model_source]
+        self.full_shelves = full
 
     def routes(self, source: str, target: str) -> Routes:
         """The best routes, whether or not their models can be had."""
@@ -73,6 +79,13 @@ class Planner:
         if not serving:
             raise NoRouteError(self.why_unreachable(source, target))
         return Plan(self, source, target, serving, choices)
+
+    def plan_download(self, source: str, target: str) -> "Plan":
+        """A plan without the starter, whatever the settings."""
+        serving = [shelf for shelf in self.full_shelves if base_language(target) in shelf.targets(source)]
+        if not serving:
+            raise NoRouteError(self.why_unreachable(source, target))
+        return Plan(self, source, target, serving, ())
 
     def why_unreachable(self, source: str, target: str) -> str:
         if base_language(source) == base_language(target):
@@ -97,20 +110,32 @@ class Plan:
         self.source, self.target = source, target
         self._planner, self._library = planner, planner.library
         self._hub_obstacle = cache(self._library.hub.obstacle)
+        self._is_hopeless = False
         chosen = [self._library.card(name) for choice in choices for name in choice.models if name]
         if not planner.starter_only and any(c.origin == "catalogue" and not self._obstacle(c) for c in chosen):
             shelves = [shelf for shelf in shelves if shelf is not planner.starter_shelf] or shelves
         # Where no shelf can serve, the first one's errors say best why.
-        self._shelf = next((shelf for shelf in shelves if self._can_serve(shelf)), shelves[0])
+        serving = next((shelf for shelf in shelves if self._can_serve(shelf)), None)
+        self._shelf, self._is_hopeless = serving or shelves[0], serving is None
+        self.resolved: dict[RouteChoice, Route] = {}
 
     def ranked(self) -> Routes:
         """The shelf's best routes, before any stand-in for a model that cannot be had."""
         return self._shelf.routes(self.source, self.target)
 
+    def recommendation(self, direct: RouteChoice) -> tuple[RouteKind, ...]:
+        """The routes in the order to try them, judging the direct one by the model that would really run."""
+        ranked = self.ranked()
+        order = by_recommendation(ranked.direct, ranked.bridged)
+        if order[0] == "direct":
+            with suppress(TranslatorError):
+                return by_recommendation(self.resolve(direct).route, ranked.bridged)
+        return order
+
     def resolve(self, choice: RouteChoice) -> PlannedRoute:
         pairs = legs(choice.kind, self.source, self.target)
         if not pairs:
-            raise NoRouteError(self.why_missing(choice.kind))
+            raise (InputError if any(choice.models) else NoRouteError)(self.why_missing(choice.kind))
         if len(choice.models) > len(pairs):
             raise InputError(
                 f"The {choice.kind} route has {len(pairs)} step(s), and {len(choice.models)} models are named."
@@ -125,7 +150,8 @@ class Plan:
             if passed_over:
                 warnings.append(f"{step.card.name} stands in for a better-ranked model. {passed_over}")
             warnings.extend(self._cautions(step, is_chosen=bool(name)))
-        return PlannedRoute(Route(tuple(steps)), tuple(dict.fromkeys(warnings)))
+        self.resolved[choice] = Route(tuple(steps))
+        return PlannedRoute(self.resolved[choice], tuple(dict.fromkeys(warnings)))
 
     def why_missing(self, kind: RouteKind) -> str:
         for source, target in legs(kind, self.source, self.target):
@@ -135,7 +161,7 @@ class Plan:
         return f"English is the {side}, so there is nothing to bridge."
 
     def rule_out(self, step: Step, reason: UnsuitableModelError) -> None:
-        self._planner.unsuitable[step.model, step.token] = reason
+        self._planner.unsuitable[step.model, step.token] = UnsuitableModelError(str(reason))  # Without its traceback.
 
     def _can_serve(self, shelf: Router) -> bool:
         def is_on_disk(source: str, target: str) -> bool:
@@ -174,14 +200,16 @@ class Plan:
                 return step, next(iter(obstacles), None)
             obstacles.append(obstacle)
         # A new exception, since the remembered one would gather tracebacks, and with them typed text.
-        if hub_is_worth_asking or len(obstacles) == 1:
-            raise type(obstacles[0])(str(obstacles[0]))
-        raise type(obstacles[-1])(f"{obstacles[0]} {obstacles[-1]}")
+        causes = obstacles[:1] if hub_is_worth_asking else [obstacles[0], *obstacles[1:][-1:]]
+        pair = f"No model for {language_name(self.source)} to {language_name(self.target)} is available. "
+        raise type(causes[-1])((pair if self._is_hopeless else "") + " ".join(map(str, causes)))
 
     def _chosen(self, name: str, source: str, target: str) -> Step:
         card = self._library.card(name)
         if base_language(source) not in card.sources or base_language(target) not in card.targets:
             raise InputError(f"{card.name} does not translate {language_name(source)} into {language_name(target)}.")
+        if card.origin == "starter" and self._planner.starter_shelf not in self._planner.shelves:
+            raise InputError("TRANSLATOR_MODEL_SOURCE=hub rules out the starter. Unset it, or choose another model.")
         step = Step(card, source, target)
         if obstacle := self._planner.unsuitable.get((step.model, step.token)) or self._obstacle(card):
             raise type(obstacle)(str(obstacle))
@@ -206,4 +234,5 @@ class Plan:
             return f"{label} For the full models, unset TRANSLATOR_MODEL_SOURCE."
         if is_chosen or self._shelf is not self._planner.starter_shelf:
             return f"{label} For the full models, run {download}."
-        return f"{label} The Hugging Face hub did not give the full models; to get them, run {download}."
+        cause = "HF_HUB_OFFLINE keeps out" if is_offline_mode() else "The Hugging Face hub did not give"
+        return f"{label} {cause} the full models; to get them, run {download}."

@@ -11,10 +11,7 @@ class Progress:
     done: int = 0
     total: int | None = None  # None where the work cannot be measured.
     unit: Literal["bytes", "sentences"] = "sentences"
-
-    @property
-    def is_translating(self) -> bool:
-        return self.unit == "sentences" and self.total is not None
+    is_pause: bool = False  # Between two pieces of work, where it may stop if nobody waits for it.
 
     @property
     def amount(self) -> str:

@@ -3,7 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from translator.errors import TranslatorError
 from translator.routing.routes import Step
+
+SURE = 0.8  # Below this confidence, the runners-up are worth a look.
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,10 @@ class Detection:
     language: str | None  # None where the text has no language.
     confidence: float
     alternatives: tuple[Guess, ...] = ()
+
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= SURE
 
     def to_dict(self) -> dict[str, Any]:
         alternatives = [asdict(guess) for guess in self.alternatives]
@@ -67,6 +74,7 @@ class Comparison:
     direct: Translation | None = None
     bridged: Translation | None = None
     notes: tuple[str, ...] = ()  # Why a route failed, or why the text came back as it was.
+    error: TranslatorError | None = None  # Among many texts, why this one is untranslated; also in the notes.
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,9 @@
 """Runs several routes at once, and tells the caller how each stands."""
 
+import logging
 import queue
 import threading
+import traceback
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 
@@ -35,22 +37,24 @@ def run_side_by_side(tasks: Sequence[Task]) -> Generator[tuple[RouteState, ...],
 
     Closing the generator stops the translating; a download goes on, since its model will be wanted again.
     """
-    changes: queue.SimpleQueue[tuple[int, RouteState | Exception]] = queue.SimpleQueue()
+    changes: queue.SimpleQueue[tuple[int, RouteState]] = queue.SimpleQueue()
     abandoned = threading.Event()
 
     def work(index: int, task: Task) -> None:
         def report(progress: Progress) -> None:
             if not abandoned.is_set():
                 changes.put((index, RouteState(progress)))
-            elif progress.is_translating:
+            elif progress.is_pause:
                 raise _AbandonedError
 
         try:
             changes.put((index, RouteState(translations=tuple(task(report)))))
         except TranslatorError as error:
             changes.put((index, RouteState(error=error)))
-        except Exception as error:  # A fault of ours: the caller's thread raises it.
-            changes.put((index, error))
+        except _AbandonedError:
+            pass
+        except Exception as error:
+            changes.put((index, RouteState(error=_internal(error))))
 
     for index, task in enumerate(tasks):
         threading.Thread(target=work, args=(index, task), daemon=True).start()
@@ -58,15 +62,22 @@ def run_side_by_side(tasks: Sequence[Task]) -> Generator[tuple[RouteState, ...],
     try:
         while not all(state.is_finished for state in states):
             for index, change in _drain(changes):
-                if isinstance(change, Exception):
-                    raise change
                 states[index] = change
             yield tuple(states)
     finally:
         abandoned.set()
 
 
-def _drain(changes: queue.SimpleQueue[tuple[int, RouteState | Exception]]) -> list[tuple[int, RouteState | Exception]]:
+def _internal(error: Exception) -> TranslatorError:
+    """A fault of ours. Its place is logged, but not its message, which could quote the text."""
+    name = type(error).__name__
+    logging.getLogger(__name__).error("%s in\n%s", name, "".join(traceback.format_tb(error.__traceback__)))
+    failure = TranslatorError(f"The translator met a fault of its own ({name}). Please report it, with the log.")
+    failure.__cause__ = error
+    return failure
+
+
+def _drain(changes: queue.SimpleQueue[tuple[int, RouteState]]) -> list[tuple[int, RouteState]]:
     try:
         first = changes.get(timeout=_HEARTBEAT_SECONDS)
     except queue.Empty:

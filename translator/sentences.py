@@ -1,32 +1,26 @@
-"""Translates sentences with one model, so that none is cut."""
+"""Connects the text layer to one model."""
 
-from dataclasses import dataclass
-from itertools import islice
-
+from translator.languages import base_language
 from translator.models.engine import Engine
 from translator.routing.routes import Step
+from translator.text.rounds import Beam, Request, finish, together
+from translator.text.translating import Outcome, SentenceTranslator
 
-
-@dataclass(frozen=True)
-class Outcome:
-    text: str
-    warnings: tuple[str, ...] = ()
+# Marian models learn from sentences of about this many pieces at most, and begin to skip on longer ones.
+_LONGEST = 128
 
 
 def translate_sentences(engine: Engine, step: Step, sentences: list[str]) -> list[Outcome]:
-    parts = [_fit(sentence, engine) for sentence in sentences]
-    beams = iter(engine.translate([part for sentence in parts for part in sentence], step.token))
-    outcomes = []
-    for sentence in parts:
-        best = [beam[0] for beam in islice(beams, len(sentence))]
-        warnings = () if all(part.is_complete for part in best) else ("The model did not finish this sentence.",)
-        outcomes.append(Outcome(" ".join(part.text for part in best), warnings))
-    return outcomes
+    longest = min(_LONGEST, engine.positions // 3)  # The output needs positions too, and may be the longer.
+    source, target = base_language(step.source), base_language(step.target)
 
+    def translate(requests: list[Request]) -> list[Beam]:
+        beams: dict[Request, Beam] = {}
+        for avoids_repeats in (False, True):
+            batch = [request for request in requests if request.avoids_repeats == avoids_repeats]
+            texts = [request.text for request in batch]
+            beams |= dict(zip(batch, engine.translate(texts, step.token, avoids_repeats=avoids_repeats), strict=True))
+        return [beams[request] for request in requests]
 
-def _fit(sentence: str, engine: Engine) -> list[str]:
-    if len(engine.tokenizer.encode(sentence)) <= engine.positions // 4:
-        return [sentence]
-    middle = len(sentence) // 2
-    cut = max(sentence.rfind(" ", middle // 2, middle), 0) or middle
-    return _fit(sentence[:cut], engine) + _fit(sentence[cut:], engine)
+    works = (SentenceTranslator(text, engine.tokenizer, source, target, longest).translate() for text in sentences)
+    return finish(together(works), translate)

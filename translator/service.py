@@ -10,18 +10,18 @@ from typing import Literal, get_args
 
 from translator.detection import Detector
 from translator.errors import InputError, NoRouteError, TranslatorError
-from translator.languages import base_language, language_name, parse_language
+from translator.languages import language_name, parse_language
 from translator.models.library import Library
 from translator.models.local import STARTER_ID
 from translator.pipeline import Pipeline
 from translator.planning import Plan, Planner, RouteChoice
 from translator.progress import Progress
+from translator.reading import Job, read_texts
 from translator.results import Comparison, Detection, Translation
 from translator.routing.catalogue import load_catalogue
 from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, by_recommendation
 from translator.running import RouteState, run_side_by_side
 from translator.settings import Settings, read_settings
-from translator.text.document import Document, split_text
 
 RouteOption = Literal["both", "direct", "bridged", "recommended"]
 ModelChoices = Mapping[RouteKind, Sequence[str | None]]
@@ -32,17 +32,6 @@ Watch = Callable[[RouteKind, Progress], None]
 class Language:
     code: str
     name: str
-
-
-@dataclass(frozen=True)
-class Job:
-    """A text that has been read, and is ready for any route."""
-
-    text: str
-    source: Detection
-    target: str
-    document: Document | None  # None where there is nothing to translate; the notes say why.
-    notes: tuple[str, ...] = ()
 
 
 class Translator:
@@ -82,24 +71,35 @@ class Translator:
         models: ModelChoices | None = None,
         watch: Watch | None = None,
     ) -> list[Comparison]:
-        """One comparison per text, in order. Each text has its own language; those that share one share batches."""
+        """One comparison per text, in order. Each text has its own language; those that share one share batches.
+
+        Texts in a language that cannot be served come back untranslated, with `error` set. If all do, this raises.
+        """
         if route not in get_args(RouteOption):
             raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
-        target = parse_language(target)
-        jobs = [self.read(text, target, source) for text in texts]
-        results = [Comparison(job.source, target, job.text, notes=job.notes) for job in jobs]
+        choices = self._choices(models or {})
+        jobs = read_texts(texts, target, source, self._detector)
+        results = [self._without_model(job, route) for job in jobs]
         by_language = defaultdict(list)
         for index, job in enumerate(jobs):
-            if job.document and job.source.language:
+            if job.needs_model and job.source.language:
                 by_language[job.source.language].append(index)
-        choices = {kind: RouteChoice(kind, tuple((models or {}).get(kind, ()))) for kind in ROUTE_KINDS}
-        plans = [self.planner.plan(language, target, list(choices.values())) for language in by_language]
-        for plan in plans:
-            indexes = by_language[plan.source]
+        errors = []
+        for language, indexes in by_language.items():
             group = [jobs[index] for index in indexes]
-            states = self._finish(plan, choices, route, group, watch)
-            for position, index in enumerate(indexes):
-                results[index] = _comparison(jobs[index], states, position)
+            try:
+                plan = self.planner.plan(language, group[0].target, list(choices.values()))
+                states = self._finish(plan, choices, route, group, watch)
+                done = [_comparison(job, states, position) for position, job in enumerate(group)]
+            except TranslatorError as error:
+                errors.append(error)
+                done = [
+                    Comparison(j.source, j.target, j.text, notes=(*j.notes, str(error)), error=error) for j in group
+                ]
+            for index, result in zip(indexes, done, strict=True):
+                results[index] = result
+        if errors and len(errors) == len(by_language):
+            raise errors[0]
         return results
 
     def warm_up(self) -> None:
@@ -122,16 +122,7 @@ class Translator:
         return sorted((Language(code, language_name(code)) for code in codes), key=lambda language: language.name)
 
     def read(self, text: str, target: str, source: str | None = None) -> Job:
-        """Settle the languages, and split the text."""
-        target = parse_language(target)
-        is_given = source is not None and source.strip().lower() not in ("", "auto", "detect")
-        found = Detection(parse_language(source), 1.0) if source and is_given else self.detect(text)
-        if found.language is None:
-            return Job(text, found, target, None, ("The text has no language, so it is left as it is.",))
-        if base_language(found.language) == base_language(target):
-            note = f"The text is already in {language_name(base_language(target))}, so it is left as it is."
-            return Job(text, found, target, None, (note,))
-        return Job(text, found, target, split_text(text, found.language))
+        return read_texts([text], target, source, self._detector)[0]
 
     def stream(
         self, plan: Plan, choices: Sequence[RouteChoice], jobs: Sequence[Job]
@@ -139,6 +130,20 @@ class Translator:
         """Run routes side by side, and yield how each stands until all have finished."""
         documents = [job.document for job in jobs if job.document]
         return run_side_by_side([partial(self._pipeline.run, plan, choice, documents) for choice in choices])
+
+    def _choices(self, models: ModelChoices) -> dict[RouteKind, RouteChoice]:
+        if not models.keys() <= set(ROUTE_KINDS) or any(isinstance(names, str) for names in models.values()):
+            raise InputError('Give models as lists, one name a step: {"direct": [NAME], "bridged": [NAME, NAME]}.')
+        return {kind: RouteChoice(kind, tuple(models.get(kind, ()))) for kind in ROUTE_KINDS}
+
+    def _without_model(self, job: Job, route: RouteOption) -> Comparison:
+        """The text as it is. With known languages and no words, that is each route's result, in no steps."""
+        direct = bridged = None
+        if job.document and job.source.language and not job.needs_model:
+            routes = self.planner.routes(job.source.language, job.target)
+            direct = Translation(job.text, None, (), (), 0) if routes.direct and route != "bridged" else None
+            bridged = Translation(job.text, job.text, (), (), 0) if routes.bridged and route != "direct" else None
+        return Comparison(job.source, job.target, job.text, direct, bridged, job.notes)
 
     def _finish(
         self,
@@ -148,13 +153,11 @@ class Translator:
         jobs: list[Job],
         watch: Watch | None,
     ) -> dict[RouteKind, RouteState]:
-        ranked = plan.ranked()
-        order = by_recommendation(ranked.direct, ranked.bridged)
         rounds: list[tuple[RouteKind, ...]]
         if route == "both":
-            rounds = [order]
+            rounds = [ROUTE_KINDS]
         elif route == "recommended":
-            rounds = [(kind,) for kind in order]
+            rounds = [(kind,) for kind in plan.recommendation(choices["direct"])]
         else:
             rounds = [(route,)]
         outcome: dict[RouteKind, RouteState] = {}
@@ -170,17 +173,17 @@ class Translator:
         raise min(errors, key=lambda error: isinstance(error, NoRouteError))
 
 
-def _comparison(job: Job, states: Mapping[RouteKind, RouteState], position: int) -> Comparison:
-    done: dict[RouteKind, Translation] = {
-        kind: state.translations[position] for kind, state in states.items() if state.translations
-    }
+def recommended(done: Mapping[RouteKind, Translation]) -> Translation:
     routes = {kind: Route(translation.steps) for kind, translation in done.items()}
-    best = by_recommendation(routes.get("direct"), routes.get("bridged"))[0]
+    return done[by_recommendation(routes.get("direct"), routes.get("bridged"))[0]]
+
+
+def _comparison(job: Job, states: Mapping[RouteKind, RouteState], position: int) -> Comparison:
+    done = {kind: state.translations[position] for kind, state in states.items() if state.translations}
     failures = (
         f"The {kind} route failed. {state.error}"
         for kind, state in states.items()
         if state.error and not isinstance(state.error, NoRouteError)
     )
-    return Comparison(
-        job.source, job.target, done[best].text, done.get("direct"), done.get("bridged"), (*job.notes, *failures)
-    )
+    text = recommended(done).text
+    return Comparison(job.source, job.target, text, done.get("direct"), done.get("bridged"), (*job.notes, *failures))

@@ -23,7 +23,7 @@ class Settings(BaseSettings):
     beam_size: int = Field(default=4, ge=1, le=16)
     memory_mb: int = Field(default=1_000, ge=0)
     disk_mb: int = Field(default=5_000, ge=0)
-    hub_timeout: float = Field(default=4, gt=0)
+    hub_timeout: float = Field(default=4, gt=0, le=600)
 
     @field_validator("home", "models")
     @classmethod

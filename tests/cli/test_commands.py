@@ -1,4 +1,5 @@
 import json
+import re
 from functools import partial
 
 import pytest
@@ -48,6 +49,20 @@ def test_lines_give_one_object_each(run):
         (None, ""),
         ("fr", "I have a dog and a cat."),
     ]
+
+
+def test_a_line_that_cannot_be_served_costs_no_other_line(run):
+    italian = "Ieri sera abbiamo mangiato una pizza."
+    result = run("translate", "--to", "en", "--lines", f"{DOG}\n{italian}\n{DOG}")
+    assert (result.returncode, result.stdout.splitlines()) == (2, ["I have a dog.", italian, "I have a dog."])
+    assert "Line 2: No available model translates from Italian" in result.stderr
+
+
+def test_a_long_file_shows_progress_and_keeps_every_line(run):
+    text = "".join(f"- Ich habe {number} Hunde.\n" for number in range(100, 200))
+    result = run("translate", "--to", "en", stdin=text.encode())
+    assert re.findall(r"(?m)^- .*?(\d+)", result.stdout) == re.findall(r"\d+", text)
+    assert "of 100 sentences" in result.stderr
 
 
 def test_detect(command):

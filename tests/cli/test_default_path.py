@@ -62,14 +62,16 @@ def test_after_a_killed_download_two_processes_at_once_fetch_the_model_once(germ
 
 
 def test_models_download_list_and_remove(hub, tiny, command):
-    hub.publish(tiny("opus-mt-en-fr"))
+    hub.publish(tiny("opus-mt-en-ROMANCE"))  # The better-ranked models are not on this hub.
 
     def states():
         return {row["model"]: row["state"] for row in json.loads(command("models", "list", "--json").stdout)}
 
     assert command("models", "download", "--from", "en", "--to", "fr", TRANSLATOR_DISK_MB=0).returncode == 0
-    assert states() == {"Helsinki-NLP/opus-mt-en-fr": "kept", "starter": "packaged"}
-    assert command("models", "remove", "opus-mt-en-fr").stdout.startswith("Removed Helsinki-NLP/opus-mt-en-fr")
+    assert states() == {"Helsinki-NLP/opus-mt-en-ROMANCE": "kept", "starter": "packaged"}
+    assert command("models", "remove", "opus-mt-en-ROMANCE").stdout.startswith(
+        "Removed Helsinki-NLP/opus-mt-en-ROMANCE"
+    )
     assert states() == {"starter": "packaged"}
 
 

@@ -4,7 +4,7 @@ import torch
 
 from tests.support.models import copy_model, edit_weights
 from translator.models.converter import convert
-from translator.models.engine import CTranslate2Engine
+from translator.models.engine import Batch, CTranslate2Engine
 from translator.models.local import STARTER_FOLDER
 from translator.models.tokenizer import Tokenizer
 
@@ -58,12 +58,12 @@ def test_output_may_pass_the_library_s_default_length_and_is_known_to_be_cut(end
     (beam,) = endless.translate(["Wo " * 200], None)
     assert len(beam) == 2
     assert not beam[0].is_complete
-    assert len(endless._search([endless.tokenizer.encode("Wo")], endless.positions - 1)[0][0]) == 511
+    assert len(endless._search([Batch([endless.tokenizer.encode("Wo " * 200)])])[0][0]) == 511
     assert len(beam[0].text) > 256
 
 
 def test_unknown_pieces_are_never_written(endless):
-    assert "<unk>" not in endless._search([endless.tokenizer.encode("Wo")], 10)[0][0]
+    assert "<unk>" not in endless._search([Batch([endless.tokenizer.encode("Wo")])])[0][0]
 
 
 def test_a_source_past_the_model_s_positions_is_refused_not_cut(endless):

@@ -86,3 +86,12 @@ def test_a_model_loaded_elsewhere_cannot_be_removed(german_french_hub, make_tran
     assert command("models", "remove", "opus-mt-de-fr").returncode == 0
     with pytest.raises(InputError, match="No copy"):
         serving.library.remove(serving.library.card("opus-mt-de-fr"))
+
+
+def test_a_copy_with_a_damaged_manifest_can_be_removed(german_french_hub, make_translator):
+    library = make_translator().library
+    card = library.card("opus-mt-de-fr")
+    library.prepare(card)
+    (library.store.entries()[0].folder / "manifest.json").write_text("")
+    library.remove(card)
+    assert not library.is_on_disk(card)

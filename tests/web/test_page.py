@@ -67,12 +67,17 @@ def test_from_english_the_other_column_offers_a_group_model(german_french_hub, t
     page.expect_columns(BRIDGED[:1], [])
     expect(page.head("bridged")).to_contain_text("English is the source")
     page.press("(group, to download)")
+    page.expect_columns(BRIDGED[:1], ["Où est le bus ?"])
     expect(page.head("bridged").locator("h2")).to_have_text("Second model")
+    assert page.tab.evaluate("document.activeElement.closest('.head.bridged') !== null")
     page.tab.get_by_label("Model for English to French").last.select_option(
         label="opus-mt-en-ROMANCE (group, to download)"
     )
     page.expect_columns(BRIDGED[:1], ["Où est la station de bus ?"])
     expect(page.head("bridged").locator("code")).to_have_text(">>fr<<")
+    page.press("Copy link")
+    recipient = visit(page.address, dict(parse_qsl(urlsplit(page.clipboard()).query)))
+    recipient.expect_columns(BRIDGED[:1], ["Où est la station de bus ?"])
     page.press("Close")
     page.expect_columns(BRIDGED[:1], [])
 
@@ -134,11 +139,62 @@ def test_the_keyboard_alone_is_enough_and_targets_are_those_reached(starter, vis
 
 def test_the_search_finds_the_language_that_is_meant(make_translator, visit):
     page = visit(make_translator())
-    meant = {"ger": "German", "es": "Spanish", "Francais": "French", "中文": "Chinese", "zulu": "Zulu", "zzz": "Zulu"}
+    meant = {
+        "ger": "German",
+        "es": "Spanish",
+        "Francais": "French",
+        "中文": "Chinese",
+        "farsi": "Persian",
+        "pt_BR": "Portuguese (Brazil)",
+        "zulu": "Zulu",
+        "zzz": "Zulu",
+    }
     for typed, name in meant.items():
         page.target.fill(typed)
         page.target.press("Enter")
         expect(page.target).to_have_value(name)
+
+
+def test_own_text_survives_swaps_examples_and_a_reload(starter, visit):
+    mine = "Was machen Sie hier?"
+    page = visit(starter, {"to": "fr", "text": mine})
+    expect(page.tab.locator(".summary")).to_be_visible()
+    for expected in ("Que faites-vous ici ?", mine):
+        page.press("Swap languages")
+        expect(page.text).to_have_value(expected)
+    page.press("Gender")
+    page.press("Restore my text")
+    expect(page.text).to_have_value(mine)
+    expect(page.target).to_have_value("French")
+
+    page.pick(page.target, "Spanish")
+    page.text.fill("Ich habe einen Hund.")
+    page.tab.reload()
+    page.expect_columns(["Tengo un perro."], ["Tengo un perro."])
+    page.text.fill("")
+    expect(page.tab.locator(".placeholder")).to_be_visible()
+
+
+def test_doubt_and_a_wrong_source_are_corrected_in_one_click(starter, visit):
+    page = visit(starter, {"to": "en", "text": "Somos amigas."})
+    expect(page.status).to_contain_text("Perhaps")
+    page.status.get_by_role("button", name="Spanish").click()
+    page.expect_columns(["We're friends."], [])
+    page.translate("Ich habe einen Hund.")
+    expect(page.status).to_contain_text("This looks like German, not Spanish")
+    page.press("Translate from German")
+    page.expect_columns(["I have a dog."], [])
+    page.pick(page.source, "Detect")
+    page.translate("12345")
+    expect(page.status).to_contain_text("No language detected")
+
+
+def test_layout_is_shown_and_copied_and_a_flag_stands_by_its_sentence(starter, visit):
+    page = visit(starter, {"from": "de", "to": "en", "text": "- Ich habe einen Hund.\n\n```\nx = 1\n```\n我是学生。"})
+    expect(page.sentences("direct")).to_have_text(["- I have a dog.", "``` x = 1 ``` 我是学生。"])
+    expect(page.tab.locator(".cell.direct").last.locator(".flag")).to_contain_text("cannot spell")
+    page.press("Copy: Direct")
+    assert page.clipboard() == "- I have a dog.\n\n```\nx = 1\n```\n我是学生。"
 
 
 def test_text_stays_text(starter, visit):

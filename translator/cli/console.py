@@ -70,7 +70,7 @@ def progress_display() -> Iterator[Callable[[str, Progress], None]]:
     """A bar per name on a terminal. In a log, a line for each tenth of the work."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield _progress_logger()
+        yield progress_logger()
         return
     columns = (
         bars.TextColumn("{task.description}", markup=False),
@@ -91,14 +91,15 @@ def progress_display() -> Iterator[Callable[[str, Progress], None]]:
         yield show
 
 
-def _progress_logger() -> Callable[[str, Progress], None]:
+def progress_logger() -> Callable[[str, Progress], None]:
     last: dict[str, tuple[str, int]] = {}
 
     def show(name: str, progress: Progress) -> None:
         stage = progress.label, 10 * progress.done // (progress.total or 1)
-        is_trivial = progress.is_translating and progress.done == 0
+        is_trivial = progress.is_pause and progress.done == 0
         if last.get(name) != stage and not is_trivial:
             last[name] = stage
-            say(f"{name}: {progress.label} {progress.amount}".rstrip())
+            speaker = "" if name in progress.label else f"{name}: "
+            say(f"{speaker}{progress.label} {progress.amount}".rstrip())
 
     return show

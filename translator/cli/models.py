@@ -8,12 +8,13 @@ from rich import box
 from rich.table import Table
 
 from translator.cli import console
-from translator.errors import InputError, NoRouteError, UnsuitableModelError
+from translator.errors import InputError, NoRouteError, TranslatorError, UnsuitableModelError
 from translator.languages import parse_language
 from translator.models.library import Library
+from translator.planning import Plan, RouteChoice
 from translator.progress import Report
 from translator.routing.cards import ModelCard
-from translator.routing.routes import Step
+from translator.routing.routes import ROUTE_KINDS
 from translator.service import Translator
 
 _Source = Annotated[str | None, typer.Option("--from", help="With --to: the models of this pair.")]
@@ -71,16 +72,23 @@ def download(
         report = partial(show, "models")
         for card in cards:
             translator.library.prepare(card, report, keep=True)
+        failures = []
         if pair:
-            routes = translator.route(*pair)
-            if not (steps := [step for route in (routes.direct, routes.bridged) if route for step in route.steps]):
-                raise NoRouteError(translator.planner.why_unreachable(*pair))
-            cards += [_download_for(step, translator, report) for step in steps]
+            plan = translator.planner.plan_download(*pair)
+            for kind in ROUTE_KINDS:
+                try:
+                    cards += _keep_route(plan, RouteChoice(kind), translator.library, report)
+                except NoRouteError:
+                    continue
+                except TranslatorError as error:
+                    failures.append(error)
     cards = list(dict.fromkeys(cards))
     if as_json:
         console.write_json(_describe(cards, translator.library))
-    else:
+    elif cards:
         print("\n".join(f"Kept {card.id}" for card in cards))
+    if failures:
+        raise failures[0]
 
 
 def remove(
@@ -97,18 +105,19 @@ def remove(
         console.write_json(freed)
 
 
-def _download_for(best: Step, translator: Translator, report: Report) -> ModelCard:
-    """The model that translating would end up with: the next one, where the best lacks its token."""
-    others = [s for s in translator.planner.candidates(best.source, best.target) if s != best]
-    *earlier, last = [best, *(step for step in others if step.card.origin == best.card.origin)]
-    for step in earlier:
+def _keep_route(plan: Plan, choice: RouteChoice, library: Library, report: Report) -> list[ModelCard]:
+    """The models that translating would end up with: the next one, where the best is gone or lacks its token."""
+    while True:
+        planned = plan.resolve(choice)
         try:
-            translator.library.prepare(step.card, report, step=step, keep=True)
-            return step.card
+            for step in planned.route.steps:
+                library.prepare(step.card, report, step=step, keep=True)
         except UnsuitableModelError as error:
-            console.say(f"{error} Trying the next model.")
-    translator.library.prepare(last.card, report, step=last, keep=True)
-    return last.card
+            plan.rule_out(step, error)
+            continue
+        for warning in planned.warnings:
+            console.say(warning)
+        return [step.card for step in planned.route.steps]
 
 
 def _pair(source: str | None, target: str | None) -> tuple[str, str] | None:

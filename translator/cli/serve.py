@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from translator.cli.console import progress_logger
 from translator.service import Translator
 
 
@@ -15,6 +16,7 @@ def serve(
 ) -> None:
     """Serve the page."""
     translator = Translator()
+    translator.library.observer = progress_logger()
     threading.Thread(target=translator.warm_up, daemon=True).start()
     # Gradio takes seconds to import, which the warm-up can use and no other command should pay.
     from translator.web.server import launch

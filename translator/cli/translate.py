@@ -50,15 +50,20 @@ def translate(
     if as_json:
         for result in results:
             console.write_json(result.to_dict())
-        return
-    if wanted != "both":
+    elif wanted != "both":
         for result in results:
             print(result.text, end="" if result.text.endswith(("\n", "\r")) and not lines else "\n")
     elif sys.stdout.isatty():
         print_table(results)
     else:
         _print_plain(results, lines)
-    _print_remarks(results, lines)
+    if not as_json:
+        _print_remarks(results, lines)
+    if failed := [number for number, result in enumerate(results, start=1) if result.error]:
+        raise InputError(
+            f"{len(failed)} line(s) are left untranslated, the first being line {failed[0]}. "
+            "If their language is misjudged, give it with --from."
+        )
 
 
 def _default_route(chosen: list[RouteKind], *, wants_both: bool) -> RouteOption:
@@ -83,7 +88,9 @@ def _print_plain(results: list[Comparison], lines: bool) -> None:
             cells = (routes[kind].text if kind in routes else "" if routes else result.text for kind in _TITLES)
             print("\t".join(cell.replace("\t", " ") for cell in cells))
         else:
-            blocks = (f"{_heading(kind, route)}:\n{route.text.rstrip()}" for kind, route in routes.items())
+            blocks = (
+                f"{_heading(kind, route)}:\n{route.text.rstrip()}" for kind, route in routes.items() if route.steps
+            )
             print("\n\n".join(blocks) or result.text)
 
 
@@ -91,7 +98,7 @@ def print_table(results: list[Comparison]) -> None:
     screen = console.results_console()
     table, headings = Table(), None
     for result in results:
-        routes = _routes(result)
+        routes = {kind: route for kind, route in _routes(result).items() if route.steps}
         if (wanted := [_heading(kind, route) for kind, route in routes.items()]) != headings or not routes:
             screen.print(table) if table.columns else None
             title = f"{language_name(result.source.language or 'und')} → {language_name(result.target)}"

@@ -8,15 +8,17 @@ from pathlib import Path
 
 from translator.models.checkpoint import read_json
 from translator.models.tokenizer import END, Tokenizer
+from translator.text.rounds import Beam, Hypothesis
 
-BATCH_SIZE = 16
+_BATCH_SIZE = 16
 CHECKPOINT_CONFIG = "checkpoint_config.json"  # CTranslate2 takes the name config.json for its own.
 
 
 @dataclass(frozen=True)
-class Hypothesis:
-    text: str
-    is_complete: bool  # False where decoding stopped at the length limit.
+class Batch:
+    sources: list[list[str]]
+    repetition_penalty: float = 1.0
+    no_repeat_ngram_size: int = 0
 
 
 class Engine(ABC):
@@ -25,24 +27,27 @@ class Engine(ABC):
         self.positions: int = read_json(folder / config_name)["max_position_embeddings"]
         self._beam_size = beam_size
 
-    def translate(self, sentences: Sequence[str], token: str | None) -> list[list[Hypothesis]]:
+    def translate(self, sentences: Sequence[str], token: str | None, *, avoids_repeats: bool = False) -> list[Beam]:
         """Each sentence's beam, the best first. A sentence must fit the model's positions: none is cut."""
         sources = [self.tokenizer.encode(sentence, token) for sentence in sentences]
-        if not sources:
-            return []
-        longest = max(map(len, sources))
-        if longest > self.positions:
+        if (longest := max(map(len, sources), default=0)) > self.positions:
             raise ValueError(f"A sentence of {longest} pieces does not fit {self.positions} positions.")
-        # Far above any real translation's length, yet it ends a loop early.
-        limit = min(self.positions - 1, 4 * longest + 24)
+        by_length = sorted(range(len(sources)), key=lambda index: len(sources[index]))
+        groups = [[sources[i] for i in by_length[at : at + _BATCH_SIZE]] for at in range(0, len(sources), _BATCH_SIZE)]
+        batches = [Batch(group, 1.3, 3) if avoids_repeats else Batch(group) for group in groups]
+        beams = dict(zip(by_length, self._search(batches), strict=True))
         return [
-            [Hypothesis(self.tokenizer.decode(pieces), END in pieces) for pieces in beam]
-            for beam in self._search(sources, limit)
+            [Hypothesis(self.tokenizer.decode(pieces), END in pieces) for pieces in beams[index]]
+            for index in range(len(sources))
         ]
 
+    def _limit(self, batch: Batch) -> int:
+        """Above any real translation's length, yet it ends a loop early."""
+        return min(self.positions - 1, 3 * max(map(len, batch.sources)) + 16)
+
     @abstractmethod
-    def _search(self, sources: list[list[str]], limit: int) -> list[list[list[str]]]:
-        """Beam search over pieces. A finished hypothesis includes its end mark."""
+    def _search(self, batches: list[Batch]) -> list[list[list[str]]]:
+        """Each source's beam, in pieces. A finished hypothesis includes its end mark."""
 
 
 class CTranslate2Engine(Engine):
@@ -56,15 +61,20 @@ class CTranslate2Engine(Engine):
             str(folder), inter_threads=min(2, cores), intra_threads=max(1, min(4, cores // 2))
         )
 
-    def _search(self, sources: list[list[str]], limit: int) -> list[list[list[str]]]:
-        results = self._translator.translate_batch(
-            sources,
-            max_batch_size=BATCH_SIZE,
-            beam_size=self._beam_size,
-            num_hypotheses=self._beam_size,
-            max_input_length=0,
-            max_decoding_length=limit,
-            disable_unk=True,
-            return_end_token=True,
-        )
-        return [result.hypotheses for result in results]
+    def _search(self, batches: list[Batch]) -> list[list[list[str]]]:
+        pending = [
+            self._translator.translate_batch(
+                batch.sources,
+                asynchronous=True,
+                beam_size=self._beam_size,
+                num_hypotheses=self._beam_size,
+                max_input_length=0,
+                max_decoding_length=self._limit(batch),
+                repetition_penalty=batch.repetition_penalty,
+                no_repeat_ngram_size=batch.no_repeat_ngram_size,
+                disable_unk=True,
+                return_end_token=True,
+            )
+            for batch in batches
+        ]
+        return [future.result().hypotheses for futures in pending for future in futures]

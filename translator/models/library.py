@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -38,6 +38,7 @@ class Library:
         self.hub = hub.Hub(settings.hub_timeout)
         self.store = Store(settings.home, settings.disk_mb * _MEGABYTE)
         self.pool = Pool(settings.memory_mb * _MEGABYTE, partial(_load_engine, settings))
+        self.observer: Callable[[str, Progress], None] | None = None  # Sees every download, whoever caused it.
         self._format = settings.precision if settings.engine == "ctranslate2" else "checkpoint"
 
     def card(self, name: str) -> ModelCard:
@@ -75,10 +76,12 @@ class Library:
     def remove(self, card: ModelCard) -> int:
         """Delete the app's own copies of the model, and return the bytes freed."""
         entries = [entry for entry in self.store.entries() if entry.model == card.id]
-        if not entries:
+        # By name too, since a copy with a damaged manifest does not say whose it is.
+        names = {*(entry.folder.name for entry in entries), *filter(self.store.has, [self._entry_name(card)])}
+        if not names:
             raise InputError(f"No copy of {card.name} is stored. `translator models list` shows what is.")
         self.pool.clear()
-        removed = [self.store.remove(entry, even_if_kept=True) for entry in entries]
+        removed = [self.store.remove(name, even_if_kept=True) for name in names]
         if not all(removed):
             raise InputError(f"{card.name} is in use by a running translator. Stop that, then remove it.")
         return sum(entry.size for entry in entries)
@@ -94,7 +97,12 @@ class Library:
         return f"{card.name}.{self._format}"
 
     def _lease(self, name: str, card: ModelCard, step: Step | None, report: Report, *, keep: bool = False) -> Lease:
-        lease = self.store.lease(name, card.id, partial(self._build, card, step, report), report)
+        def report_to_all(progress: Progress) -> None:
+            report(progress)
+            if self.observer:
+                self.observer(card.name, progress)
+
+        lease = self.store.lease(name, card.id, partial(self._build, card, step, report_to_all), report)
         if keep:
             lease.keep()
         self.store.trim()

@@ -9,7 +9,7 @@ from transformers import GenerationConfig, MarianMTModel
 from transformers.utils import logging
 
 from translator.errors import ModelError
-from translator.models.engine import BATCH_SIZE, Engine
+from translator.models.engine import Batch, Engine
 from translator.models.tokenizer import END, PAD, UNKNOWN
 
 # Loading patches torch for the whole process, so two loads at once spoil each other.
@@ -44,19 +44,20 @@ class TransformersEngine(Engine):
         self._model.generation_config = GenerationConfig()  # The checkpoint's own would fill what is not set below.
         self._pieces = {index: piece for piece, index in self.tokenizer.vocabulary.items()}
 
-    def _search(self, sources: list[list[str]], limit: int) -> list[list[list[str]]]:
-        batches = (sources[start : start + BATCH_SIZE] for start in range(0, len(sources), BATCH_SIZE))
-        return [beam for batch in batches for beam in self._generate(batch, limit)]
+    def _search(self, batches: list[Batch]) -> list[list[list[str]]]:
+        return [beam for batch in batches for beam in self._generate(batch)]
 
-    def _generate(self, batch: list[list[str]], limit: int) -> list[list[list[str]]]:
-        ids, width = self.tokenizer.vocabulary, max(map(len, batch))
-        inputs = torch.tensor([[ids[piece] for piece in pieces + [PAD] * (width - len(pieces))] for pieces in batch])
+    def _generate(self, batch: Batch) -> list[list[list[str]]]:
+        ids, width = self.tokenizer.vocabulary, max(map(len, batch.sources))
+        inputs = torch.tensor([[ids[piece] for piece in row + [PAD] * (width - len(row))] for row in batch.sources])
         like_ctranslate2 = GenerationConfig(
             num_beams=self._beam_size,
             num_return_sequences=self._beam_size,
             early_stopping=self._beam_size > 1,
             min_new_tokens=1,
-            max_new_tokens=limit,
+            max_new_tokens=self._limit(batch),
+            repetition_penalty=batch.repetition_penalty,
+            no_repeat_ngram_size=batch.no_repeat_ngram_size,
             suppress_tokens=[ids[PAD], ids[UNKNOWN]],
             renormalize_logits=True,
             decoder_start_token_id=ids[PAD],

@@ -5,7 +5,7 @@
     locks/ENTRY.lock          held while an entry is built, checked or removed
     locks/ENTRY/RANDOM.lock   a lease: held by each process that has the entry loaded
 
-The system frees a dead process's locks, so a kill leaves only litter, which the next build sweeps up.
+The system frees a dead process's locks, so a kill leaves only litter, which the next load sweeps up.
 """
 
 import hashlib
@@ -102,27 +102,29 @@ class Store:
             lease.mark_used()
         return lease
 
-    def remove(self, entry: Entry, *, even_if_kept: bool = False) -> bool:
+    def remove(self, name: str, *, even_if_kept: bool = False) -> bool:
         """False where the entry is in use."""
-        name = entry.folder.name
+        folder = self._converted / name
         with explain_disk_errors(), suppress(Timeout), self._lock(name).acquire(timeout=0):
-            if self._is_leased(name) or ((entry.folder / _KEPT).exists() and not even_if_kept):
+            if self._is_leased(name) or ((folder / _KEPT).exists() and not even_if_kept):
                 return False
             with self._scratch(name) as scratch, suppress(FileNotFoundError):
-                entry.folder.rename(scratch / "removed")
+                folder.rename(scratch / "removed")
             return True
         return False
 
     def trim(self) -> None:
         """Bring the entries fetched on demand within the budget, as far as they are not in use."""
+        self._sweep()
         on_demand = [entry for entry in self.entries() if not entry.is_kept]
         excess = sum(entry.size for entry in on_demand) - self._budget
         for entry in on_demand:
-            if excess > 0 and self.remove(entry):
+            if excess > 0 and self.remove(entry.folder.name):
                 excess -= entry.size
 
     def _build(self, folder: Path, model_id: str, build: Build) -> Manifest:
-        self._sweep(folder.name)
+        shutil.rmtree(self._staging / folder.name, ignore_errors=True)
+        self._sweep()
         with self._scratch(folder.name) as scratch:
             output = scratch / "output"
             output.mkdir()
@@ -148,9 +150,8 @@ class Store:
             output.rename(folder)
         return manifest
 
-    def _sweep(self, held: str) -> None:
-        """Delete what killed processes left. The caller holds the lock of the entry `held`."""
-        shutil.rmtree(self._staging / held, ignore_errors=True)
+    def _sweep(self) -> None:
+        """Delete what killed processes left."""
         for litter in self._staging.glob("*"):
             with suppress(Timeout), self._lock(litter.name).acquire(timeout=0):
                 shutil.rmtree(litter, ignore_errors=True)

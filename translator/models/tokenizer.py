@@ -1,16 +1,20 @@
 """Text to a Marian model's pieces and back, with SentencePiece alone."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import regex
 from sentencepiece import SentencePieceProcessor
 
 from translator.models.checkpoint import read_json
 
 END, UNKNOWN, PAD = "</s>", "<unk>", "<pad>"
-TARGET_TOKEN = re.compile(r">>[\w-]+<<")
+TARGET_TOKEN = regex.compile(r">>[\w-]+<<")
 WORD_START = "▁"
+# What normalisation turns into something else. Full-width forms and ligatures keep their meaning, and may go.
+_CHANGED_IN_MEANING = regex.compile(
+    r"[▁µ[\p{NFKC_Quick_Check=No}--[\p{Lu}\p{Ll}\p{Lo}\s\uff01-\uff9f]][\U0001d400-\U0001d7ff\u2100-\u214f]]", regex.V1
+)
 
 
 class Tokenizer:
@@ -28,6 +32,14 @@ class Tokenizer:
             is_plain = piece in self.vocabulary and piece not in self._controls
             pieces.extend([piece] if is_plain else (char if char in self.vocabulary else UNKNOWN for char in piece))
         return [*pieces, END]
+
+    def count(self, text: str) -> int:
+        return len(self.encode(text)) - 1
+
+    def can_spell(self, text: str) -> bool:
+        """Whether the model sees the text as it is. SentencePiece reads "²" as "2", and "…" as "..."."""
+        pieces = self.encode(text)[:-1]
+        return bool(pieces) and UNKNOWN not in pieces and not _CHANGED_IN_MEANING.search(text)
 
     def decode(self, pieces: Sequence[str]) -> str:
         text: str = self._target.decode_pieces([piece for piece in pieces if piece not in self._controls])

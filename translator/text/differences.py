@@ -6,9 +6,10 @@ from itertools import groupby
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+from translator.text.characters import UNSPACED
+
 # A word where words are spaced; otherwise one character with its combining marks.
-_UNIT = regex.compile(rf"\s+|[\w--[{_UNSPACED}]]+|\X", regex.V1)
+_UNIT = regex.compile(rf"\s+|[\w--[{UNSPACED}]]+|\X", regex.V1)
 _MOST_UNITS_COMPARED_EXACTLY = 1_000
 
 

@@ -1,35 +1,21 @@
 """One press of Translate, as the series of views that the page shows."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass
 
 from translator.errors import InputError, TranslatorError
-from translator.planning import RouteChoice
+from translator.reading import Job
 from translator.results import Translation
-from translator.routing.routes import Route, RouteKind, by_recommendation
 from translator.running import RouteState
-from translator.service import Job, Translator
+from translator.service import Translator
 from translator.web.columns import Column, ColumnBuilder, column_choices
 from translator.web.render import render
 from translator.web.rows import build_rows, count_differing
+from translator.web.visit import DETECT, Choices, Visit
 
 MAX_CHARACTERS = 50_000
-DETECT = "auto"
-
-
-@dataclass
-class Visit:
-    """What the server remembers about one open page, in memory only."""
-
-    run: int = 0
-    job: Job | None = None
-    recommended: str | None = None
-    chosen: dict[tuple[str | None, str], dict[RouteKind, RouteChoice]] = field(default_factory=dict)
-
-    def choices(self, job: Job) -> dict[RouteKind, RouteChoice]:
-        """The models that the person chose for this job's pair."""
-        return self.chosen.setdefault((job.source.language, job.target), {})
 
 
 @dataclass(frozen=True)
@@ -43,7 +29,7 @@ def empty_view() -> View:
 
 
 def translate(translator: Translator, visit: Visit, text: str, source: str, target: str) -> Iterator[View]:
-    visit.job = visit.recommended = None
+    visit.job, visit.shown = None, {}
     status = ""
     try:
         if len(text) > MAX_CHARACTERS:
@@ -55,8 +41,8 @@ def translate(translator: Translator, visit: Visit, text: str, source: str, targ
             yield empty_view()
             return
         visit.job = job = translator.read(text, target, source)
-        status = render("status.html", job=job, is_detected=source == DETECT)
-        if job.document is None or job.source.language is None:
+        status = render("status.html", job=job, is_detected=source == DETECT, can_restore=bool(visit.displaced))
+        if not job.needs_model or job.source.language is None:
             yield View(status, render("unchanged.html", job=job))
             return
         yield View(status, render("waiting.html"))
@@ -68,8 +54,8 @@ def translate(translator: Translator, visit: Visit, text: str, source: str, targ
             for states in stream:
                 by_slot = dict(zip(choices, states, strict=True))
                 if visit.job is job:
-                    visit.recommended = _recommended(by_slot)
-                yield View(status, _results(job, builder.build(by_slot)))
+                    visit.shown = {slot: done for slot, state in by_slot.items() if (done := _translation(state))}
+                yield View(status, _results(job, builder.build(by_slot), chosen))
     except TranslatorError as error:
         yield View(status, render("failure.html", message=str(error)))
 
@@ -78,13 +64,12 @@ def _translation(state: RouteState | None) -> Translation | None:
     return state.translations[0] if state and state.translations else None
 
 
-def _recommended(states: Mapping[RouteKind, RouteState]) -> str | None:
-    done = {slot: translation for slot, state in states.items() if (translation := _translation(state))}
-    routes = {slot: Route(translation.steps) for slot, translation in done.items()}
-    return done[by_recommendation(routes.get("direct"), routes.get("bridged"))[0]].text if done else None
+def _link(job: Job, chosen: Choices) -> dict[str, str | None]:
+    models = {"models": json.dumps({slot: asdict(choice) for slot, choice in chosen.items()})} if chosen else {}
+    return {"from": job.source.language, "to": job.target, **models, "text": job.text}
 
 
-def _results(job: Job, columns: list[Column]) -> str:
+def _results(job: Job, columns: list[Column], chosen: Choices) -> str:
     translations = [_translation(column.state) for column in columns]
     rows = build_rows(job.document, translations) if job.document else []
     warnings = [translation.model_warnings for translation in translations if translation]
@@ -95,6 +80,7 @@ def _results(job: Job, columns: list[Column]) -> str:
         job=job,
         columns=list(zip(columns, translations, strict=True)),
         rows=rows,
+        link=_link(job, chosen),
         shared_warnings=shared,
         differing=count_differing(rows) if all(translations) else None,
         is_busy=any(column.state and not column.state.is_finished for column in columns),

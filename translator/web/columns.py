@@ -66,7 +66,7 @@ class ColumnBuilder:
             return Column(slot, TITLES[slot], None, reason=reason, offers=self._offers(slot, states))
         choice, steps = self._choices[slot], self._steps(slot, states)
         title = TITLES[slot] if choice.kind == slot else "Second model"
-        views = [self._step_view(choice, index, step) for index, step in enumerate(steps)]
+        views = [self._step_view(slot, choice, index, step) for index, step in enumerate(steps)]
         return Column(slot, title, states.get(slot, RouteState()), views, reason)
 
     def _steps(self, slot: RouteKind, states: Mapping[RouteKind, RouteState]) -> list[Step]:
@@ -74,6 +74,8 @@ class ColumnBuilder:
         if (state := states.get(slot)) and state.translations:
             return list(state.translations[0].steps)
         choice = self._choices[slot]
+        if resolved := self._plan.resolved.get(choice):
+            return list(resolved.steps)
         ranked = getattr(self._ranked, choice.kind)
         steps = []
         for index, pair in enumerate(legs(choice.kind, self._plan.source, self._plan.target)):
@@ -83,11 +85,13 @@ class ColumnBuilder:
                 steps.append(ranked.steps[index])
         return steps
 
-    def _step_view(self, choice: RouteChoice, index: int, step: Step) -> StepView:
+    def _step_view(self, slot: RouteKind, choice: RouteChoice, index: int, step: Step) -> StepView:
         options = [
             Option(self._label(other), _with_model(choice, index, other.model), other == step)
             for other in dict.fromkeys([*self._candidates[step.source, step.target], step])
         ]
+        if any(choice.models[index : index + 1]) and choice.kind == slot:
+            options.append(Option("Choose automatically", _with_model(choice, index, None)))
         score = self._library.catalogue.headline_score(step.model, step.source, step.target)
         return StepView(step, _describe(score) if score else None, score.test_set if score else None, options)
 
@@ -121,7 +125,7 @@ class ColumnBuilder:
         return f"{card.name} ({', '.join(str(trait) for trait in traits if trait)})"
 
 
-def _with_model(choice: RouteChoice, index: int, model: str) -> RouteChoice:
+def _with_model(choice: RouteChoice, index: int, model: str | None) -> RouteChoice:
     models = [*choice.models, *[None] * (index + 1 - len(choice.models))]
     models[index] = model
     return RouteChoice(choice.kind, tuple(models))

@@ -7,18 +7,16 @@ from typing import Any
 import gradio as gr
 from pydantic import BaseModel, ValidationError
 
-from translator.errors import UnknownLanguageError
-from translator.languages import base_language, parse_language
 from translator.planning import RouteChoice
 from translator.routing.routes import RouteKind
 from translator.service import Translator
-from translator.web import board
-from translator.web.board import DETECT, Visit
+from translator.web import board, form
 from translator.web.examples import EXAMPLES
+from translator.web.form import DEFAULT_TARGET
 from translator.web.language_lists import Entry, LanguageLists
 from translator.web.render import render, script
+from translator.web.visit import DETECT, Form, Visit
 
-DEFAULT_TARGET = "fr"
 _QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": 16}
 
 
@@ -46,49 +44,45 @@ class Handlers:
                 yield view.status, view.results
         yield gr.skip()
 
-    def open_link(self, request: gr.Request) -> tuple[Any, ...]:
-        query = dict(request.query_params)
-        if not query.keys() & {"from", "to", "text"}:
-            return *[gr.skip()] * 4, False  # The person may already be filling the form.
-        given = {"from": query.get("from") or DETECT, "to": query.get("to") or DEFAULT_TARGET}
-        try:
-            source = DETECT if given["from"].lower() in (DETECT, "detect") else parse_language(given["from"])
-            target = parse_language(given["to"])
-        except UnknownLanguageError as error:
-            return query.get("text", ""), gr.skip(), gr.skip(), render("failure.html", message=str(error)), False
-        return *self._form(query.get("text") or gr.skip(), source, target), gr.skip(), bool(query.get("text"))
+    def open_link(self, query: str, visit: Visit) -> tuple[Any, ...]:
+        blank = Form("", DETECT, DEFAULT_TARGET)
+        linked, problem = form.from_link(query or "", visit)
+        results = render("failure.html", message=problem) if problem else gr.skip()
+        return *self._changes(blank, linked), results, bool(linked.text) and not problem
 
-    def limit_targets(self, source: str | None, target: str | None) -> Any:
-        return gr.update(languages=self.lists.targets(source or DETECT, target or DEFAULT_TARGET))
+    def limit_targets(self, source: str, target: str) -> Any:
+        return gr.update(languages=self.lists.targets(source, target))
 
     def swap(self, text: str, source: str, target: str, visit: Visit) -> tuple[Any, ...]:
-        if source == DETECT:
-            source = self._translator.detect(text[: board.MAX_CHARACTERS]).language or "en"
-        # Text that was edited since it was translated stays, or the edit would be lost.
-        if visit.job and visit.recommended and (visit.job.text, visit.job.target) == (text, target):
-            text = visit.recommended
-        return self._form(text, base_language(target), source)
+        old = Form(text, source, target)
+        return self._changes(old, form.swapped(old, visit, self._translator))
 
-    def use_example(self, event: gr.EventData) -> tuple[Any, ...]:
-        example = EXAMPLES[int(event.index)]
-        return self._form(example.text, DETECT, example.target)
-
-    def correct_source(self, target: str, event: gr.EventData) -> tuple[Any, ...]:
-        return self._form(gr.skip(), parse_language(str(event.language)), target)
+    def act(self, text: str, source: str, target: str, visit: Visit, event: gr.EventData) -> tuple[Any, ...]:
+        """A click on a button that one of our templates drew."""
+        old = new = Form(text, source, target)
+        if event.action == "example":
+            example = EXAMPLES[int(event.value)]
+            new = visit.replace(old, Form(example.text, DETECT, example.target))
+        elif event.action == "source":
+            new = form.with_source(old, str(event.value))
+        elif event.action == "restore":
+            new = form.restored(old, visit)
+        return self._changes(old, new)
 
     def choose_model(self, visit: Visit, event: gr.EventData) -> None:
         with suppress(ValidationError):
             pick = ModelPick.model_validate_json(event.pick)
-            if visit.job and pick.choice:
-                visit.choices(visit.job)[pick.slot] = pick.choice
-            elif visit.job:
-                visit.choices(visit.job).pop(pick.slot, None)
+            visit.choose(pick.slot, pick.choice)
 
-    def _form(self, text: Any, source: str, target: str) -> tuple[Any, ...]:
+    def _changes(self, old: Form, new: Form) -> tuple[Any, ...]:
+        """Only what differs is sent, since the person may be typing meanwhile."""
+        text = new.text if new.text != old.text else gr.skip()
+        if (old.source, old.target) == (new.source, new.target):
+            return text, gr.skip(), gr.skip()
         return (
             text,
-            gr.update(value=source, languages=self.lists.sources(source)),
-            gr.update(value=target, languages=self.lists.targets(source, target)),
+            gr.update(value=new.source, languages=self.lists.sources(new.source)),
+            gr.update(value=new.target, languages=self.lists.targets(new.source, new.target)),
         )
 
 
@@ -130,21 +124,21 @@ def build(page: gr.Blocks, translator: Translator) -> None:
     results = gr.HTML(
         board.empty_view().results, elem_id="results", apply_default_css=False, js_on_load=script("compare.js")
     )
-    has_linked_text = gr.Checkbox(visible=False)
-    form = [text, source, target]
+    query, has_linked_text = gr.Textbox(visible=False), gr.Checkbox(visible=False)
+    fields = [text, source, target]
 
     # Whatever changes the form then presses Translate, so that there is one way to a result.
     press = "() => document.getElementById('go').click()"
-    go.click(handlers.translate, [*form, visit], [status, results], trigger_mode="multiple", **_QUIET)
+    go.click(handlers.translate, [*fields, visit], [status, results], trigger_mode="multiple", **_QUIET)
     target.input(None, js=press)
     for change in (
         source.input(handlers.limit_targets, [source, target], target, **_QUIET),
-        swap.click(handlers.swap, [*form, visit], form, **_QUIET),
-        results.example(handlers.use_example, None, form, **_QUIET),
-        results.correct(handlers.correct_source, target, form, **_QUIET),
+        swap.click(handlers.swap, [*fields, visit], fields, **_QUIET),
+        results.act(handlers.act, [*fields, visit], fields, **_QUIET),
         results.choose(handlers.choose_model, visit, None, trigger_mode="always_last", **_QUIET),
     ):
         change.success(None, js=press)
-    opened = page.load(handlers.open_link, None, [*form, results, has_linked_text], **_QUIET)
+    read_query = "() => [history.state?.draft ?? location.search, null]"
+    opened = page.load(handlers.open_link, [query, visit], [*fields, results, has_linked_text], js=read_query, **_QUIET)
     when_open = f"(linked) => {{ document.body.dataset.ready = ''; if (linked) ({press})(); }}"
     opened.success(None, has_linked_text, js=when_open)

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection
 
-from translator.languages import ENGLISH, VARIETIES, base_language, language_name, native_name, writers_of
+from translator.languages import ENGLISH, VARIETIES, base_language, language_name, native_name, other_names, writers_of
 from translator.service import Translator
-from translator.web.board import DETECT
+from translator.web.visit import DETECT
 
-Entry = tuple[str, str, str, bool]  # Tag, name, native name, and whether it is common.
+Entry = tuple[str, str, str, bool, list[str]]  # Tag, name, native name, whether it is common, and other names.
 _COMMON_FROM = ((10, 300_000), (1, 35_000_000))  # Enough models and enough writers, in either proportion.
 
 
@@ -21,11 +21,12 @@ class LanguageLists:
         self._common = {
             language
             for language, count in models.items()
-            if len(language) == 2 and any(count >= enough and writers_of(language) >= many for enough, many in _COMMON_FROM)
+            if len(language) == 2
+            and any(count >= enough and writers_of(language) >= many for enough, many in _COMMON_FROM)
         }
 
     def sources(self, including: str = DETECT) -> list[Entry]:
-        return [(DETECT, "Detect", "", True), *self._listed((self._planner.sources() | {including}) - {DETECT})]
+        return [(DETECT, "Detect", "", True, []), *self._listed((self._planner.sources() | {including}) - {DETECT})]
 
     def targets(self, source: str, including: str) -> list[Entry]:
         """What `source` reaches. The current target stays listed, so that the page can say why it fails."""
@@ -39,5 +40,8 @@ class LanguageLists:
         return self._listed(reached | varieties | {including})
 
     def _listed(self, tags: Collection[str]) -> list[Entry]:
-        entries = [(tag, language_name(tag), native_name(tag), base_language(tag) in self._common) for tag in tags]
+        entries = [
+            (tag, language_name(tag), native_name(tag), base_language(tag) in self._common, other_names(tag))
+            for tag in tags
+        ]
         return sorted(entries, key=lambda entry: (not entry[3], entry[1]))

@@ -1,6 +1,5 @@
 // Runs once, with Gradio's `element` (the results) and `trigger` (an event for the server).
 const LONGEST_LINK = 8000;
-const MODEL_PICK_DELAY = 600;
 
 const announcer = document.body.appendChild(document.createElement("div"));
 announcer.className = "visually-hidden";
@@ -35,8 +34,12 @@ function copyLink(button) {
   else copy(button, link.href);
 }
 
-function choose(slot, value) {
-  trigger("choose", { pick: JSON.stringify({ slot, choice: JSON.parse(value) }) });
+let refocus = null; // The control to give the focus back to, once the columns are drawn again.
+
+function choose(control) {
+  const slot = control.dataset.slot;
+  refocus = { slot, index: [...control.closest(".head").querySelectorAll("select")].indexOf(control) };
+  trigger("choose", { pick: JSON.stringify({ slot, choice: JSON.parse(control.value) }) });
 }
 
 document.addEventListener("click", (event) => {
@@ -45,18 +48,34 @@ document.addEventListener("click", (event) => {
   const data = button.dataset;
   if (data.copy) copy(button, JSON.parse(data.copy));
   if (data.link) copyLink(button);
-  if (data.example) trigger("example", { index: data.example });
-  if (data.language) trigger("correct", { language: data.language });
-  if (data.slot) choose(data.slot, button.value);
+  if (data.action) trigger("act", { action: data.action, value: button.value });
+  if (data.slot) choose(button);
 });
 
-// Arrow keys change a closed list at each press; wait, or every model passed would be downloaded.
-const pendingPicks = new WeakMap();
-element.addEventListener("change", ({ target: list }) => {
-  clearTimeout(pendingPicks.get(list));
-  const [slot, value] = [list.dataset.slot, list.value];
-  const send = () => pendingPicks.delete(list) && value && choose(slot, value);
-  pendingPicks.set(list, setTimeout(send, MODEL_PICK_DELAY));
+element.addEventListener("change", ({ target: list }) => list.value && choose(list));
+
+// On a closed list these keys would choose, and so download, each model that they pass. Open it instead.
+element.addEventListener("keydown", (event) => {
+  const moves = /^(Arrow|Page|Home$|End$|\S$)/.test(event.key) && !(event.altKey || event.ctrlKey || event.metaKey);
+  if (!moves || !event.target.matches("select")) return;
+  event.preventDefault();
+  try {
+    event.target.showPicker();
+  } catch {
+    // Frames of another origin may not; Space opens the list there.
+  }
+});
+
+const textBox = () => document.querySelector("#text textarea");
+document.addEventListener("input", ({ target }) => {
+  if (target === textBox() && !target.value) setTimeout(() => document.getElementById("go").click());
+});
+
+// Gradio reloads the page after a lost connection. Like an ordinary form, this one then comes back as it was.
+addEventListener("beforeunload", () => {
+  const [from, to] = ["#source", "#target"].map((id) => document.querySelector(`${id} .language-picker`).dataset.value);
+  const draft = new URLSearchParams({ from, to, text: textBox().value }).toString();
+  if ("ready" in document.body.dataset) history.replaceState({ draft }, "");
 });
 
 document.addEventListener("keydown", (event) => {
@@ -69,9 +88,12 @@ document.addEventListener("keydown", (event) => {
 // A list that a person has touched ignores its `selected` attribute when Gradio patches the markup.
 watch("value", () => {
   for (const list of element.querySelectorAll("select")) {
-    if (pendingPicks.has(list)) continue;
     list.selectedIndex = Math.max(0, [...list.options].findIndex((option) => option.defaultSelected));
   }
+  const head = refocus && element.querySelector(`.head.${refocus.slot}`);
+  const control = head?.querySelectorAll("select")[refocus.index] ?? head?.querySelector("[data-slot]");
+  if (control && document.activeElement === document.body) control.focus({ preventScroll: true });
+  if (!element.querySelector("[aria-busy=true]")) refocus = null;
   const outcome = element.querySelector("[data-announce]");
   if (outcome) announcer.textContent = outcome.textContent;
 });

@@ -1,5 +1,5 @@
 // A combobox. Gradio's own matches anywhere in a name, so "ger" and Enter would pick Algerian Arabic.
-// `props.value` is the tag; `props.languages` holds [tag, name, native name, is common] in display order.
+// `props.value` is the tag; `props.languages` holds [tag, name, native name, is common, other names] in display order.
 const id = `${props.field}-picker`;
 const picker = document.createElement("div");
 picker.className = "language-picker";
@@ -15,10 +15,10 @@ let shown = [];
 let active = -1;
 let query = "";
 
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", "-").toLowerCase().trim();
 
-function closeness([tag, name, native, isCommon]) {
-  const names = [fold(name), fold(native)];
+function closeness([tag, name, native, isCommon, others]) {
+  const names = [name, native, ...others].map(fold);
   const begins = names.some((text) => text.startsWith(query));
   const tests = [
     isCommon && fold(tag) === query,
@@ -60,6 +60,7 @@ function open() {
 
 function close() {
   query = "";
+  picker.dataset.value = props.value;
   list.hidden = true;
   list.replaceChildren();
   input.setAttribute("aria-expanded", "false");

@@ -1,0 +1,224 @@
+"""The text layer must hold for any model, so here it meets models that misbehave in every known way."""
+
+import random
+import re
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from translator.models.local import STARTER_FOLDER
+from translator.models.tokenizer import Tokenizer
+from translator.text import checks
+from translator.text.numbers import numbers_in
+from translator.text.rounds import Hypothesis, finish
+from translator.text.translating import UNREADABLE, SentenceTranslator
+
+VOCABULARY = Tokenizer(STARTER_FOLDER)
+MODELS = {
+    "copies": lambda text: text,
+    "reverses": lambda text: " ".join(reversed(text.split())),
+    "copies nothing": lambda text: " ".join("Wort" for _ in text.split()[:2]) + " und noch ein Satz."[: len(text) // 2],
+    "doubles": lambda text: f"{text} {text}",
+    "drops": lambda text: " ".join(word for word in text.split() if random.Random(text + word).random() < 0.6),
+    "miscounts": lambda text: re.sub(r"\d", "7", text),
+    "loops": lambda text: text + " und dann" * 20,
+    "is mute": lambda text: "",
+}
+KEPT = [
+    *("https://e.org/a?b=1", "me@e.org", "{name}", "%(n)d", "`ls -l`", "<code>go on</code>", "</s>", ">>fr<<", "a_b"),
+    *(
+        "😀",
+        "👨\u200d👩\u200d👧",
+        "€",
+        "…",
+        "x²",
+        "|",
+        "~",
+        "小明",
+        "Łódź",
+        "A-1138",
+        "4711",
+        "12.5",
+        "[3]",
+        "<img src='a'>",
+    ),
+]
+PAIRS = [("<b>", "</b>"), ("**", "**"), ("[", "](https://l.org)"), ("<a href='x'>", "</a>")]
+WORDS = ["the dog", "sleeps", "in my house,", "and", "we eat bread", "today"]
+
+
+def run(sentence, model, source="en", target="de", longest=128, vocabulary=VOCABULARY, asked=None):
+    def translate(requests):
+        if asked is not None:
+            asked.extend(request.text for request in requests)
+        answers = (model(request.text) if callable(model) else model[request.text] for request in requests)
+        return [[Hypothesis(text, True) for text in ([beam] if isinstance(beam, str) else beam)] for beam in answers]
+
+    return finish(SentenceTranslator(sentence, vocabulary, source, target, longest).translate(), translate)
+
+
+@st.composite
+def sentences(draw):
+    kept = draw(st.lists(st.sampled_from(KEPT), unique=True, max_size=8))
+    pairs = draw(st.lists(st.sampled_from(PAIRS), unique=True, max_size=3))
+    words = draw(st.lists(st.sampled_from(WORDS), min_size=1, max_size=6))
+    parts = draw(st.permutations([*kept, *words, *(f"{a}old friend{b}" for a, b in pairs)]))
+    return " ".join(parts) + draw(st.sampled_from([".", "?", ""])), kept, pairs
+
+
+@pytest.mark.parametrize("model", MODELS)
+@settings(max_examples=120)
+@given(sentences())
+def test_spans_arrive_verbatim_and_once_whatever_the_model_does(model, case):
+    sentence, kept, pairs = case
+    asked = []
+    text = run(sentence, MODELS[model], longest=30, asked=asked).text
+    assert {span: text.count(span) for span in kept} == {span: sentence.count(span) for span in kept}
+    for opener, closer in pairs:
+        assert text.count(closer) == sentence.count(closer)
+        assert re.search(re.escape(opener) + ".*" + re.escape(closer), text)
+    assert not re.search(r"[\U000f0000-\U0010ffff]", text)
+    assert all("<unk>" not in VOCABULARY.encode(request) and VOCABULARY.count(request) <= 40 for request in asked)
+
+
+def test_ordinary_text_goes_to_the_model_once_and_as_it_is():
+    asked, sentence = [], 'I have 3 dogs, and "Tom" has a well-known cat.'
+    assert run(sentence, str.swapcase, asked=asked).text == sentence.swapcase()
+    assert asked == [sentence]
+
+
+def test_a_stand_in_lets_a_span_move_with_the_grammar():
+    model = {"I gave Tom the book.": "Я дал книгу Тому.", "Tom": "Том"}
+    outcome = run("I gave {name} the book.", model, target="ru")
+    assert (outcome.text, outcome.was_cut) == ("Я дал книгу {name}.", False)
+
+
+def test_the_sentence_is_cut_only_after_every_kind_of_stand_in_has_failed():
+    asked, fragments = [], {"Please write to": "Bitte schreib an.", "today.": "Heute."}
+    outcome = run(
+        "Please write to me@e.org today.", lambda text: fragments.get(text, "Bitte schreib heute."), asked=asked
+    )
+    assert (outcome.text, outcome.was_cut) == ("Bitte schreib an me@e.org heute.", True)
+    assert {"Please write to Tom today.", "Please write to 30 today."} <= set(asked)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("I have a **red** car.", "J'ai une voiture **rouge**."),
+        ("I have a <i>red</i> <b>car</b>.", "J'ai une <b>voiture</b> <i>rouge</i>."),
+        ("I have [a **red** car](u).", "J'ai [une voiture **rouge**](u)."),
+        ("🚗 I have a red car 😀.", "🚗 J'ai une voiture rouge 😀."),
+        ("I have a RED car.", "J'ai une voiture ROUGE."),
+    ],
+)
+def test_markup_follows_its_words_and_the_sentence_stays_whole(sentence, expected):
+    french = {
+        "I have a red car": "J'ai une voiture rouge.",
+        "red": "Rouge.",
+        "car": "Voiture.",
+        "a red car": "Une voiture rouge.",
+    }
+    assert run(sentence, lambda text: french.get(text.rstrip("."), "?"), target="fr").text == expected
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_markup_never_lands_inside_a_number(count):
+    text = run("We have " + "<b>old</b> " * count + "12.5.", lambda text: "12,5" if "12" in text else "alt").text
+    assert "12,5" in text
+    assert re.findall("</?b>", text) == ["<b>", "</b>"] * count
+
+
+def test_a_quotation_that_goes_on_is_not_closed():
+    assert run('He said "I am tired.', lambda _: "Er sagte: „Ich bin müde.“").text == 'Er sagte: "Ich bin müde.'
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("1,000.5", "1.000,5", True),
+        ("1,000,000", "1\u202f000\u202f000", True),
+        ("at 10:30", "à 10 h 30", True),
+        ("12/31/1990", "31.12.1990", True),
+        ("2024", "٢٠٢٤", True),
+        ("1.5", "15", False),
+        ("1.5", "5.1", False),
+        ("1.05", "1.5", False),
+        ("4711", "471", False),
+    ],
+)
+def test_a_number_may_change_its_format_but_not_its_digits(one, other, is_same):
+    assert (numbers_in(one) == numbers_in(other)) == is_same
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "",
+        "Es kostet 1.000 Euro am Tag.",
+        "Es kostet 1.000,5 Euro Euro Euro Euro am Tag.",
+        "1.000,5 " + "Es ist so, wie es ist. " * 2 + "Das weiß doch jeder, der schon einmal dort war.",
+    ],
+)
+def test_a_faulty_best_candidate_gives_way_to_a_sound_one(bad):
+    good = "Es kostet 1.000,5 Euro am Tag."
+    outcome = run("It costs 1,000.5 euros a day.", lambda _: [bad, good])
+    assert (outcome.text, outcome.warnings) == (good, ())
+
+
+def test_what_cannot_be_repaired_is_flagged_and_nothing_is_lost():
+    looped, mute = run("We eat.", lambda _: "Wir essen" + " und dann" * 30), run("We **eat**.", MODELS["is mute"])
+    assert (looped.text, looped.warnings) == ("Wir essen und dann", (checks.LOOP,))
+    assert (mute.text, mute.warnings) == ("We **eat**.", (checks.EMPTY,))
+    assert run("我是学生。", MODELS["is mute"]).warnings == (UNREADABLE,)
+
+
+def test_a_source_that_repeats_itself_is_no_loop():
+    assert run("No, no, no, no, no!", lambda _: "Nein, nein, nein, nein, nein!").warnings == ()
+
+
+def test_capitals_are_translated_as_ordinary_text():
+    model = {"Ich habe einen Hund in Tom.": "I have a dog in Tom.", "Tom": "Tom"}
+    assert run("ICH HABE EINEN HUND IN https://e.org/a.", model, "de", "en").text == "I HAVE A DOG IN https://e.org/a."
+    assert run("WE ARE GOOD.", lambda _: "Biz iyiyiz.", target="tr").text == "BİZ İYİYİZ."
+
+
+def test_the_model_never_sees_decomposed_accents_or_invisible_characters():
+    asked = []
+    run(unicodedata.normalize("NFD", "L’é\u00adté\u00a0est là\u200b."), MODELS["copies"], "fr", asked=asked)
+    assert asked == ["L'été est là."]
+
+
+def test_a_long_sentence_is_split_at_its_clauses_and_comes_back_whole():
+    clauses = [f"{who} saw {what} today" for who in ("we", "you", "they") for what in ("a dog", "my house", "the sea")]
+    asked = []
+    assert run(", ".join(clauses) + ".", MODELS["copies"], longest=20, asked=asked).text == ", ".join(clauses) + "."
+    assert len(asked) > 2
+    assert all(part.endswith(("today,", "today.")) for part in asked)
+
+
+def test_with_real_tokenizers(test_data):
+    chinese, english = (
+        Tokenizer(test_data / "opus-mt/checkpoints" / name) for name in ("opus-mt-zh-en", "opus-mt-en-mg")
+    )
+    text, asked = (
+        "".join(map(chr, random.Random(0).sample([*map(ord, "我你他们天学校去明今很好大小山水人家书看说")] * 40, 800))),
+        [],
+    )
+    assert run(text, MODELS["copies"], "zh", "zh", vocabulary=chinese, asked=asked).text == text
+    assert max(map(chinese.count, asked)) <= 128
+
+    asked.clear()
+    assert (
+        run("你好，他是谁？", MODELS["copies"], "zh", vocabulary=chinese, asked=asked).text
+        == asked[0]
+        == "你好，他是谁？"
+    )
+    asked.clear()
+    sentence = "It’s 5 m² — or so… I think | “yes”."
+    assert (
+        run(sentence, MODELS["copies"], vocabulary=english, asked=asked).text == 'It\'s 5 m² — or so… I think | "yes".'
+    )
+    assert asked == ['It\'s X1 - or so... I think X2 "yes".']

@@ -1,0 +1,5 @@
+"""Text to its language, with a calibrated confidence."""
+
+from translator.detection.detector import Detector
+
+__all__ = ["Detector"]

@@ -1,0 +1,79 @@
+"""Reads texts before any model is chosen: settles their languages, and splits them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from translator.detection import Detector
+from translator.errors import InputError
+from translator.languages import base_language, language_name, parse_language
+from translator.results import Detection, Guess
+from translator.text.document import Document, split_text
+
+AUTOMATIC = ("", "auto", "detect")
+NO_WORDS = "The text has no language, so it is left as it is."
+
+
+@dataclass(frozen=True)
+class Job:
+    """A text that has been read, and is ready for any route."""
+
+    text: str
+    source: Detection
+    target: str
+    document: Document | None  # None where the text has no language, or is in the target language already.
+    notes: tuple[str, ...] = ()
+    contradiction: Detection | None = None  # What the text is clearly in, where the given source is not that.
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.document and self.document.sentences)
+
+
+def read_texts(texts: Sequence[str], target: str, source: str | None, detector: Detector) -> list[Job]:
+    target = parse_language(target)
+    for text in texts:
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise InputError(f"The text has half a character at position {error.start}. Copy it again.") from None
+    if source is None or source.strip().lower() in AUTOMATIC:
+        detections = _with_context([detector.detect(text) for text in texts])
+        return [_job(text, found, target) for text, found in zip(texts, detections, strict=True)]
+    given = parse_language(source)
+    return [_job(text, Detection(given, 1.0), target, detector.contradiction(text, given)) for text in texts]
+
+
+def _with_context(detections: list[Detection]) -> list[Detection]:
+    """Among texts that are nearly all in one language, a doubtful one that may be in it is taken to be.
+
+    Otherwise each "Tom!" in a German file would fetch another language's model.
+    """
+    sure = Counter(found.language for found in detections if found.language and found.is_sure)
+    main, count = sure.most_common(1)[0] if sure else (None, 0)
+    if count < 3 or count < 0.8 * sure.total():
+        return detections
+
+    def settled(found: Detection) -> Detection:
+        guess = next((guess for guess in found.alternatives if guess.language == main), None)
+        if found.is_sure or not guess or not found.language:
+            return found
+        others = (other for other in found.alternatives if other is not guess)
+        return Detection(main, guess.confidence, (Guess(found.language, found.confidence), *others))
+
+    return [settled(found) for found in detections]
+
+
+def _job(text: str, source: Detection, target: str, contradiction: Detection | None = None) -> Job:
+    if source.language is None:
+        return Job(text, source, target, None, (NO_WORDS,))
+    name, notes = language_name(base_language(source.language)), []
+    if contradiction and contradiction.language:
+        notes.append(f"The source is set to {name}, but the text looks like {language_name(contradiction.language)}.")
+    if base_language(source.language) == base_language(target):
+        is_variety = target not in (base_language(target), source.language)
+        limit = f" No model rewrites it as {language_name(target)}." if is_variety else ""
+        notes.append(f"The text is already in {name}, so it is left as it is.{limit}")
+        return Job(text, source, target, None, tuple(notes), contradiction)
+    document = split_text(text, source.language)
+    return Job(text, source, target, document, tuple(notes) if document.sentences else (NO_WORDS,), contradiction)

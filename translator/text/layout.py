@@ -1,0 +1,140 @@
+"""Finds the runs of prose in a text: what is left of it without code blocks, line markers and table rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from translator.text.characters import LETTER, LINE_BREAKS, normal_view
+from translator.text.numbers import CODE
+from translator.text.spans import find_spans
+from translator.text.wrapping import wrapped_breaks
+
+# In a masked text these stand, character for character, for what is not prose.
+WORD, OPENER, BESIDE, BLOCK = "\U0010fff0", "\U0010fff1", "\U0010fff2", "\U0010fff3"
+
+_LINE = regex.compile(rf"([^{LINE_BREAKS}]*+)(?:\r\n|[{LINE_BREAKS}]|\Z)")
+_FENCE = regex.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,3}[.)])\s++)?(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
+_FRONT_MATTER = regex.compile(r"---\r?\n[\w-]++:(?:.*+\n){1,100}?---(?=\r?\n|\Z)")
+_MARKER = (
+    r"(?:[-*+•◦▪‣–—]|\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{1,4})[.)](?! \w\.)|[A-Z]\)|#{1,6}|\[[ xX]\]|\[\^\w+\]:)"
+)
+_PREFIX = regex.compile(rf"(?P<quote>(?:\s*+>(?!>[\w-]+<<))*+)\s*+(?P<marker>{_MARKER}(?:\s++|$)|[•◦▪‣・]|>\s++)*+")
+_LINK_DEFINITION = regex.compile(r"\s{0,3}\[[^\]^][^\]]*+\]:\s*+\S++(?:\s++[\"'(].*)?\s*")
+_TABLE_RULE = regex.compile(r"[\s:-]*+\|[\s:|-]*+")
+_RUN = regex.compile(rf"[^{BLOCK}]++")
+_CELL_BORDER = regex.compile(r"\t| {3,}+")
+
+
+@dataclass(frozen=True)
+class _Line:
+    start: int  # Where its prose starts and ends.
+    end: int
+    content: str  # The whole line.
+    quote_depth: int
+    has_marker: bool
+    stands_alone: bool
+
+
+def mask(text: str) -> str:
+    """The text at its own length, with placeholder characters over whatever is not prose."""
+    text = _mask_blocks(text)
+    parts, position = [], 0
+    for span in find_spans(text):
+        is_block = span.is_block or BLOCK in text[span.start : span.end]
+        cover = BLOCK if is_block else {"word": WORD, "open": OPENER}.get(span.role, BESIDE)
+        parts += [text[position : span.start], cover * (span.end - span.start)]
+        position = span.end
+    return "".join(parts) + text[position:]
+
+
+def has_words(masked: str) -> bool:
+    return LETTER.search(CODE.sub("", masked)) is not None
+
+
+def prose_of(text: str) -> str:
+    """The words of a text, without anything that would mislead a detector."""
+    masked = CODE.sub(" ", mask(normal_view(text)[0]))
+    return regex.sub(rf"[\s{WORD}{BLOCK}]++", " ", masked.replace(OPENER, "").replace(BESIDE, " "))
+
+
+def prose_runs(masked: str) -> Iterator[tuple[int, str]]:
+    """Each run's start and text. In a hard-wrapped paragraph a run spans lines, with spaces over the breaks."""
+    for paragraph in _paragraphs(masked):
+        joins = wrapped_breaks(
+            [line.content for line in paragraph], [masked[line.start : line.end] for line in paragraph]
+        )
+        start, parts = paragraph[0].start, []
+        for index, line in enumerate(paragraph):
+            parts.append(masked[line.start : line.end])
+            following = paragraph[index + 1].start if index + 1 < len(paragraph) else line.end
+            if index in joins:
+                parts.append(" " * (following - line.end))
+                continue
+            run = "".join(parts)
+            if len(parts) == 1:
+                run = _mask_cell_borders(run, is_table_row=line.stands_alone and "|" in run)
+            yield from ((start + match.start(), match[0]) for match in _RUN.finditer(run))
+            start, parts = following, []
+
+
+def _mask_blocks(text: str) -> str:
+    """Cover fenced code, front matter and link definitions. An open fence runs to the end, as in CommonMark."""
+    front = _FRONT_MATTER.match(text)
+    parts, fence = [BLOCK * front.end() if front else ""], ""
+    for line in _LINE.finditer(text, len(parts[0])):
+        content, marks = line[1], _FENCE.fullmatch(line[1])
+        is_code = fence or marks or _LINK_DEFINITION.fullmatch(content)
+        if marks and not fence:
+            fence = marks[1]
+        elif marks and marks[1].startswith(fence) and not marks[2].strip():
+            fence = ""
+        parts += [BLOCK * len(content) if is_code else content, line[0][len(content) :]]
+    return "".join(parts)
+
+
+def _mask_cell_borders(line: str, *, is_table_row: bool) -> str:
+    line = line.replace("|", BLOCK) if is_table_row else line
+    # Columns lined up with spaces begin with a capital or a digit; stray spaces inside a sentence do not.
+    return _CELL_BORDER.sub(
+        lambda gap: gap[0] if line[gap.end() : gap.end() + 1].islower() else BLOCK * len(gap[0]), line
+    )
+
+
+def _paragraphs(masked: str) -> Iterator[list[_Line]]:
+    """Groups of lines that could be one wrapped paragraph."""
+    group: list[_Line] = []
+    for line in _lines(masked):
+        last = group[-1] if group else None
+        if last and (last.stands_alone or line.stands_alone or line.has_marker or line.quote_depth != last.quote_depth):
+            yield group
+            group = []
+        group.append(line)
+    if group:
+        yield group
+
+
+def _lines(masked: str) -> Iterator[_Line]:
+    matches = list(_LINE.finditer(masked))
+    in_table = False
+    for index, match in enumerate(matches):
+        content = match[1]
+        prefix = _PREFIX.match(content)
+        assert prefix  # It can be empty.
+        body = content[prefix.end() :].rstrip()
+        is_heading = any(marker.startswith("#") for marker in prefix.captures("marker"))
+        if is_heading:
+            body = regex.sub(r"(?r)\s#+$", "", body)
+        next_is_rule = index + 1 < len(matches) and _TABLE_RULE.fullmatch(matches[index + 1][1])
+        in_table = "|" in body and bool(in_table or next_is_rule or (body[0] == body[-1] == "|"))
+        is_prose = LETTER.search(body) or regex.search(r"[\d.]", body)
+        stands_alone = is_heading or in_table or not is_prose or body.endswith("\\")
+        start = match.start() + prefix.end()
+        yield _Line(
+            start,
+            start + len(body.removesuffix("\\")),
+            content,
+            prefix["quote"].count(">"),
+            bool(prefix["marker"]),
+            stands_alone,
+        )

@@ -1,0 +1,59 @@
+"""Lets each sentence be handled as plain sequential code, while a model still gets whole batches.
+
+A piece of work is a generator: it yields the texts that it needs translated, and is sent their beams.
+"""
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    avoids_repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    text: str
+    is_complete: bool  # False where decoding stopped at the length limit.
+
+
+Beam = list[Hypothesis]
+Work = Generator[list[Request], list[Beam], Result]
+
+
+def together(works: Iterable[Work[Result]]) -> Work[list[Result]]:
+    """Advance all in step, asking in each round for what any of them needs."""
+    running = dict(enumerate(works))
+    results: dict[int, Result] = {}
+    answers: dict[int, list[Beam]] = {}
+    while running:
+        asked = {}
+        for index, work in list(running.items()):
+            try:
+                asked[index] = work.send(answers[index]) if index in answers else next(work)
+            except StopIteration as end:
+                results[index] = end.value
+                del running[index]
+        if asked:
+            beams = iter((yield [request for requests in asked.values() for request in requests]))
+            answers = {index: [next(beams) for _ in requests] for index, requests in asked.items()}
+    return [results[index] for index in sorted(results)]
+
+
+def finish(work: Work[Result], translate: Callable[[list[Request]], list[Beam]]) -> Result:
+    """Run work to its end. No request reaches `translate` twice."""
+    known: dict[Request, Beam] = {}
+    try:
+        requests = next(work)
+        while True:
+            new = [request for request in dict.fromkeys(requests) if request not in known]
+            known.update(zip(new, translate(new), strict=True))
+            requests = work.send([known[request] for request in requests])
+    except StopIteration as end:
+        result: Result = end.value
+        return result

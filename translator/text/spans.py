@@ -1,0 +1,133 @@
+"""Finds what must not be translated, whatever the model: addresses, placeholders, code, markup and emoji."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+
+# A "word" takes part in the sentence's grammar. The others stand beside its words, and the sentence reads without them.
+Role = Literal["word", "open", "close", "point"]
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    role: Role
+    pair: str = ""  # What an opening span has in common with its closing one.
+    is_block: bool = False  # No sentence runs across it.
+
+
+_EMOJI_PART = r"(?:[0-9#*]\ufe0f?\u20e3|\p{Regional_Indicator}|[\p{Extended_Pictographic}--[©®™‼⁉↔-↪]]|.\ufe0f)"
+EMOJI = (
+    rf"(?:{_EMOJI_PART}[\ufe0e\ufe0f\p{{Emoji_Modifier}}\U000e0020-\U000e007f]*+(?:\u200d\X?)?|\p{{Emoji_Modifier}})++"
+)
+_URL_PART = r"[^\s<>\"`()\[\]{}|«»“”„\u3000-\u303f\uff00-\uff65\p{Extended_Pictographic}]"
+_URL_REST = rf"(?:{_URL_PART}|\({_URL_PART}*+\)|\[{_URL_PART}*+\]|\{{{_URL_PART}*+\}})*(?<![.,;:!?'’*…])"
+_NAME = r"[A-Za-z0-9_]"
+_BRACES = r"\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]{0,200}+\}){0,200}+\}){0,300}+\}"
+_SUFFIXES = (
+    "com|org|net|edu|gov|io|info|dev|app|eu|de|fr|es|cz|ru|uk|cn|jp|"
+    "py|js|ts|html?|css|json|ya?ml|toml|xml|md|txt|csv|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|zip|exe|sh|log"
+)
+
+# Earlier alternatives win. Scans are bounded, or stop at the next opener, so that hostile text takes linear time.
+_PATTERNS = {
+    "element": r"(?is:<(?P<raw>script|style|code|pre|kbd|samp)\b[^<>]*+>(?:(?!<(?P=raw)\b).)*?</(?P=raw)\s*>)",
+    "comment": r"(?s:<!--(?:(?!<!--).)*?-->)|<[!?][A-Za-z][^<>]{0,2000}+>",
+    "code": r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){1,2000}+(?P=ticks)",
+    "control": r">>[\w-]{1,20}<<|<(?:unk|pad)>",
+    "address": (
+        rf"<(?:[a-z]{{2,12}}://|mailto:|[\w.+-]{{1,64}}@)[^\s<>]++>"
+        rf"|(?i:https?://|(?<![a-z0-9])(?:[a-z][a-z0-9+]{{1,11}}://|www\.|mailto:)){_URL_REST}"
+        r"|(?<![\p{Latin}0-9_.+'-])[\p{Latin}0-9][\p{Latin}0-9_.+'%-]{0,63}+@[\p{Latin}0-9-]++(?:\.[\p{Latin}0-9-]++)+"
+    ),
+    "tag": r"<(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]{0,40}+|\d)(?:\s(?:\"[^\"<]*+\"|'[^'<]*+'|[^<>])*+)?/?>",
+    "placeholder": (
+        rf"[$#%]?{_BRACES}|<%[^<>\n]{{0,300}}>|%[A-Z_]{{2,40}}%|\$[A-Z_][A-Z0-9_]++|\[\[[^\[\]\n]{{1,100}}\]\]"
+        r"|(?<!\d)%(?:\(\w{1,40}\)|\d{1,2}\$)?[-+#0]?\d{0,3}(?:\.\d{1,2})?l{0,2}[sdifuxXeEgGcr@]"
+    ),
+    "link_end": r"\](?:\((?:[^()\n]|\([^()\n]{0,500}+\)){0,2000}+\)|\[[^\[\]\n]{0,100}+\])",
+    "note": r"\[\^[\w-]{1,30}\]|(?:\[\d{1,3}\])++(?![(\[])",
+    "link_start": r"!?\[(?=(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,1000}+\][(\[])",
+    "identifier": (
+        rf"(?<![A-Za-z0-9_.@/\\-])(?:[A-Za-z0-9][\w-]{{0,80}}+(?:\.[\w-]{{1,63}}){{0,5}}\.(?:{_SUFFIXES})(?![A-Za-z0-9])"
+        rf"(?:/{_URL_REST})?"
+        rf"|(?<!\w)(?:~|\.{{1,2}})?(?:/[\w.-]++){{2,}}+/?(?<!\.)|[A-Z]:(?:\\[\w.-]*\w)++"
+        rf"|[A-Za-z][A-Za-z0-9]{{0,60}}+(?:_[A-Za-z0-9]++)++(?:\(\))?|[A-Za-z]{_NAME}{{0,60}}+\(\)"
+        r"|(?<!\w)(?:[@#]\p{L}\w++|--[a-z][a-z-]++))"
+    ),
+    "emoji": EMOJI + r"|(?<!\S)(?:[:;]-?[)(DP]|<3|:[a-z][a-z_]{1,30}:)(?!\w)",
+    "escape": r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#x[0-9a-fA-F]{1,6});|(?:\\[nt])++|\\[*_`#\[\]]",
+    "filler": r"(?P<filling>[.\-_=*~#·•…])(?P=filling){3,}+|\p{Co}++",
+    "exclamations": r"(?<=[!?])[!?]{2,}+",
+    "emphasis": r"\*{1,3}+|_{1,3}+|~~",
+}
+_SPAN = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.V1)
+_BLOCK_TAGS = regex.compile(
+    r"(?i)html|head|body|title|meta|link|p|div|br|hr|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|thead|tbody|tfoot|caption|"
+    r"section|article|aside|header|footer|nav|main|blockquote|figure|figcaption|form|select|option|details|summary"
+)
+_SPACED_WORD = regex.compile(r"[\p{Lu}\p{Ll}\d]")
+
+
+def find_spans(text: str) -> list[Span]:
+    spans = [span for match in _SPAN.finditer(text) if (span := _classify(match, text))]
+    paired = pair_up(spans)
+    return [_settle(span, text, is_paired=index in paired) for index, span in enumerate(spans)]
+
+
+def pair_up(spans: list[Span]) -> dict[int, int]:
+    """For each opening or closing span that has a partner, the partner's index."""
+    partners: dict[int, int] = {}
+    waiting: dict[str, list[int]] = {}
+    for index, span in enumerate(spans):
+        openers = waiting.setdefault(span.pair, [])
+        if span.role == "open":
+            openers.append(index)
+        elif span.role == "close" and openers:
+            partners[index] = opener = openers.pop()
+            partners[opener] = index
+    return partners
+
+
+def _classify(match: regex.Match[str], text: str) -> Span | None:
+    start, end = match.span()
+    kind = next(kind for kind in _PATTERNS if match[kind] is not None)
+    is_block = "\n" in match[0] or "\r" in match[0]
+    if kind == "tag":
+        role: Role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
+        return Span(start, end, role, match["name"].lower(), is_block or bool(_BLOCK_TAGS.fullmatch(match["name"])))
+    if kind == "element":
+        name = match["raw"].lower()
+        return Span(start, end, "point" if name in ("script", "style") else "word", "", is_block or name == "pre")
+    if kind in ("link_start", "link_end"):
+        return Span(start, end, "open" if kind == "link_start" else "close", "[")
+    if kind == "emphasis":
+        return _emphasis(text, start, end)
+    is_label = kind == "control" and not text[max(0, start - 2) : start].strip(".!?\n ")
+    is_point = kind in ("comment", "note", "emoji", "escape", "exclamations") or is_label
+    return Span(start, end, "point" if is_point else "word", "", is_block)
+
+
+def _emphasis(text: str, start: int, end: int) -> Span | None:
+    before, after, mark = text[start - 1 : start] or " ", text[end : end + 1] or " ", text[start:end]
+    if before.isspace() and after.isspace():
+        return None
+    if len(mark) == 1 and _SPACED_WORD.match(before) and _SPACED_WORD.match(after):
+        return None  # 2*3, or a gender star.
+    if before.isspace() or after.isspace() or (before.isalnum() and not after.isalnum()):
+        opens = before.isspace()
+    else:  # As in a script without spaces: every other one on the line opens.
+        opens = text[max(0, start - 500) : start].rpartition("\n")[2].removeprefix("* ").count(mark) % 2 == 0
+    return Span(start, end, "open" if opens else "close", mark)
+
+
+def _settle(span: Span, text: str, *, is_paired: bool) -> Span:
+    """A lone tag between words is being talked about, as in "use a <div> here"."""
+    is_lone_tag = span.pair and not is_paired and text[span.start] == "<" and span.pair not in ("br", "hr", "img")
+    before, after = text[max(0, span.start - 2) : span.start], text[span.end : span.end + 2]
+    is_mentioned = regex.fullmatch(r"[\w,:] ", before) and regex.match(r" \w|[.,!?]", after)
+    if is_lone_tag and is_mentioned and "\n" not in text[span.start : span.end]:
+        return Span(span.start, span.end, "word")
+    return span

@@ -1,0 +1,202 @@
+"""A sentence as one model can read it: each protected span becomes a single private-use character."""
+
+import html
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import regex
+
+from translator.languages import script_of
+from translator.text.characters import LETTER, QUOTES, UNSPACED, normalise
+from translator.text.numbers import CODE, NUMBER
+from translator.text.spans import Role, Span, find_spans, pair_up
+
+_FIRST_SLOT = 0xF0000
+SLOT = regex.compile(r"[\U000f0000-\U000ffffd]")
+
+# OPUS-MT's training text had its typography flattened, so many vocabularies lack these.
+_PLAIN = {**dict.fromkeys("“”„‟«»「」『』", '"'), **dict.fromkeys("‘’‚‹›´ʼ", "'"), **dict.fromkeys("‐‑", "-")}
+_LOOKALIKES = {"…": "...", "—": " - ", "–": " - ", "―": " - "}
+_BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "《": "》"}
+_WORD_OR_CHARACTER = regex.compile(rf"°[CF]\b|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++|\X", regex.V1)
+_CASED_WORD = regex.compile(r"[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*+")
+_SHOUTED_RUN = regex.compile(r"(?<![\w-])\p{Lu}{2,}+(?:[ '’]\p{Lu}++)*(?![\w-])")
+_LATIN_RUN = regex.compile(r"\p{Latin}[\p{Latin}\d]*+(?:[ .'&-]\p{Latin}[\p{Latin}\d]*+)*+")
+_FOREIGN = r"[\p{L}--[\p{Latin}\p{Common}]][[\p{L}\p{M}]--\p{Latin}]*+"
+_FOREIGN_RUN = regex.compile(rf"{_FOREIGN}(?: {_FOREIGN})*+", regex.V1)
+_SYMBOL = regex.compile(r"°[CF]\b|[\p{S}#@\\*_§]++")
+
+
+class Vocabulary(Protocol):
+    def can_spell(self, text: str) -> bool: ...
+
+    def count(self, text: str) -> int:
+        """The number of pieces."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    text: str
+    role: Role
+    partner: str | None = None
+    may_show: bool = False  # The model can spell it, so it is first given the chance to copy it.
+    lookalike: str = ""  # What the model reads in place of punctuation that it lacks.
+    shouts: bool = False  # With its partner, it encloses words to put in capitals.
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(regex.fullmatch(r"[^\p{L}]*\d[^\p{L}]*|%\S*[dfiu]|\W*(?:\d|n|count|num\w*|total)\W*", self.text))
+
+
+class Template:
+    def __init__(self, sentence: str, vocabulary: Vocabulary, language: str) -> None:
+        self.slots: dict[str, Slot] = {}
+        self._vocabulary, self._language = vocabulary, language
+        text = self._cover_spans(sentence)
+        text = CODE.sub(lambda code: self._checked(code[0]), text)
+        self.is_shouted = text.isupper() and len(LETTER.findall(text)) > 1
+        text = self._true_case(text) if self.is_shouted else _SHOUTED_RUN.sub(self._cover_shouting, text)
+        text = self._cover_other_scripts(text)
+        text = self._cover_unspellable(self._cover_unbalanced(text))
+        text = _SYMBOL.sub(lambda symbol: self._checked(symbol[0]), text)
+        text = NUMBER.sub(lambda number: self._checked(number[0]), text)
+        self.text = self._merge_words(text)
+
+    def fill(self, text: str, language: str) -> str:
+        """A translated template with its capitals and spans put back."""
+        for opener, slot in self.slots.items():
+            if slot.shouts and slot.role == "open":
+                text = regex.sub(f"{opener}.*{slot.partner}", lambda match: _upper(match[0], language), text)
+        text = _upper(text, language) if self.is_shouted else text
+        return SLOT.sub(lambda mark: self.slots[mark[0]].text, text)
+
+    def _add(self, slot: Slot) -> str:
+        mark = chr(_FIRST_SLOT + len(self.slots))
+        self.slots[mark] = slot
+        return mark
+
+    def _checked(self, text: str) -> str:
+        return self._add(Slot(text, "word", may_show=self._vocabulary.can_spell(text)))
+
+    def _join(self, opener: str, closer: str) -> None:
+        self.slots[opener] = replace(self.slots[opener], role="open", partner=closer)
+        self.slots[closer] = replace(self.slots[closer], role="close", partner=opener)
+
+    def _cover_spans(self, sentence: str) -> str:
+        spans = [span for span in find_spans(sentence) if not _is_escaped_letter(sentence, span)]
+        marks = [self._add(Slot(sentence[span.start : span.end], span.role)) for span in spans]
+        for one, other in pair_up(spans).items():
+            if one < other:
+                self._join(marks[one], marks[other])
+        edges = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), None], strict=True)
+        prose = [normalise(regex.sub(r"&#?\w+;", lambda m: html.unescape(m[0]), sentence[a:b])) for a, b in edges]
+        text = "".join(part + mark for part, mark in zip(prose, [*marks, ""], strict=True))
+        return regex.sub(r"(?<=\p{L})’(?=\p{L})", "'", regex.sub(r"\s++", " ", text))
+
+    def _true_case(self, text: str) -> str:
+        """Each word in the case that the vocabulary knows best, which restores names and German nouns."""
+
+        if len(words := _CASED_WORD.findall(text)) == 1 and self._vocabulary.count(words[0]) == 1:
+            return text  # OK, USA.
+
+        def ordinary(word: regex.Match[str]) -> str:
+            lower = _lower(word[0], self._language)
+            if text[max(0, word.start() - 1) : word.start()] == "'":
+                return lower
+            is_pronoun = word[0] == "I" and self._language == "en"
+            is_first = not LETTER.search(text, 0, word.start())
+            title = word[0][0] + lower[1:]
+            return title if is_pronoun or is_first else min(lower, title, key=self._vocabulary.count)
+
+        return _CASED_WORD.sub(ordinary, text)
+
+    def _cover_shouting(self, run: regex.Match[str]) -> str:
+        """Capitals for stress, as against an acronym: the vocabulary has the word, but not in capitals."""
+        count = self._vocabulary.count
+        words = _CASED_WORD.findall(run[0])
+        if not any(
+            len(word) > 2 and min(count(word.lower()), count(word.title())) == 1 < count(word) for word in words
+        ):
+            return run[0]
+        opener, closer = (self._add(Slot("", "point", shouts=True)) for _ in range(2))
+        self._join(opener, closer)
+        return opener + _CASED_WORD.sub(lambda word: min(word[0].lower(), word[0].title(), key=count), run[0]) + closer
+
+    def _cover_other_scripts(self, text: str) -> str:
+        latin = sum(len(run) for run in _LATIN_RUN.findall(text))
+        foreign = sum(len(run) for run in _FOREIGN_RUN.findall(text))
+        if script_of(self._language) == "Latn":
+            return _FOREIGN_RUN.sub(lambda run: self._add(Slot(run[0], "word")), text) if latin else text
+        is_mostly_latin = latin > 4 * foreign  # Serbian, for one, has both scripts.
+        return text if is_mostly_latin else _LATIN_RUN.sub(lambda run: self._checked(run[0]), text)
+
+    def _cover_unbalanced(self, text: str) -> str:
+        """A quote or bracket whose partner lies in another sentence: the model would close it, or drop it."""
+        lone: set[int] = set()
+        quotes = [index for index, char in enumerate(text) if char in QUOTES]
+        if len(quotes) % 2:
+            lone.add(quotes[-1] if quotes[-1] > len(text) - 4 or quotes[0] > 0 else quotes[0])
+        for opener, closer in _BRACKETS.items():
+            if text.count(opener) != text.count(closer):
+                lone |= {index for index, char in enumerate(text) if char in (opener, closer)}
+
+        def cover(char: str) -> str:
+            is_only_quote = char in QUOTES and len(quotes) == 1 and self._vocabulary.can_spell('"')
+            return self._add(Slot(char, "point", lookalike='"' if is_only_quote else ""))
+
+        return "".join(cover(char) if index in lone else char for index, char in enumerate(text))
+
+    def _cover_unspellable(self, text: str) -> str:
+        can_spell: Callable[[str], bool] = self._vocabulary.can_spell
+        open_brackets: list[str] = []
+
+        def cover(match: regex.Match[str]) -> str:
+            unit = match[0]
+            if unit == " " or SLOT.match(unit) or can_spell(unit):
+                return unit
+            if unit in _PLAIN and can_spell(_PLAIN[unit]):
+                return _PLAIN[unit]
+            if not LETTER.search(text, 0, match.start()) and unit.istitle() and can_spell(unit.lower()):
+                return unit.lower()
+            is_range = regex.fullmatch(r"\d.\d", text[max(0, match.start() - 1) : match.end() + 1])
+            if not unicodedata.category(unit[0]).startswith("P") or unit in "#@%&*_\\§/" or is_range:
+                return self._add(Slot(unit, "word"))
+            mark = self._add(Slot(unit, "point", lookalike=_LOOKALIKES.get(unit, "")))
+            if unit in _BRACKETS:
+                open_brackets.append(mark)
+            elif open_brackets and _BRACKETS[self.slots[open_brackets[-1]].text] == unit:
+                self._join(open_brackets.pop(), mark)
+            return mark
+
+        return _WORD_OR_CHARACTER.sub(cover, text)
+
+    def _merge_words(self, text: str) -> str:
+        """Neighbours such as "€" and "5", or the characters of a name, need only one stand-in between them."""
+        words = "".join(mark for mark, slot in self.slots.items() if slot.role == "word")
+        if not words:
+            return text
+
+        def merge(run: regex.Match[str]) -> str:
+            slots = [self.slots[mark] for mark in SLOT.findall(run[0])]
+            if all(slot.may_show for slot in slots):
+                return run[0]
+            return self._add(Slot(SLOT.sub(lambda mark: self.slots[mark[0]].text, run[0]), "word"))
+
+        return regex.sub(rf"[{words}](?:[ ./:-]?[{words}])++", merge, text)
+
+
+def _is_escaped_letter(sentence: str, span: Span) -> bool:
+    """`&eacute;` and `&#39;` spell a word; `&lt;` must stay as it is."""
+    written = sentence[span.start : span.end]
+    meant = html.unescape(written) if written.startswith("&") else ""
+    return len(meant) == 1 and (meant.isalpha() or meant in "'’")
+
+
+def _lower(text: str, language: str) -> str:
+    return (text.replace("I", "ı") if language in ("tr", "az") else text).replace("İ", "i").lower()
+
+
+def _upper(text: str, language: str) -> str:
+    return (text.replace("i", "İ") if language in ("tr", "az") else text).upper()

@@ -1,0 +1,205 @@
+"""Translates one sentence so that nothing is lost or invented: try, verify, and fall back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import regex
+
+from translator.languages import script_of
+from translator.text import checks
+from translator.text.characters import LETTER, space_between, weight
+from translator.text.layout import has_words, mask
+from translator.text.numbers import numbers_in
+from translator.text.placement import Markup
+from translator.text.rounds import Beam, Request, Work, together
+from translator.text.splitting import best_boundary, clause_boundary
+from translator.text.stand_ins import ATTEMPTS, NAMES, Disguise, disguise
+from translator.text.template import SLOT, Template, Vocabulary
+
+UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
+_MOST_SLOTS_AT_ONCE = 6
+_UNPUNCTUATED = {"Thai", "Laoo"}
+_FINAL_PUNCTUATION = regex.compile(r"(?r)\s*[\p{Terminal_Punctuation}…]+$")
+_CLAUSE_MARKS = str.maketrans("，、；：،", ",,;:,")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    warnings: tuple[str, ...] = ()
+    was_cut: bool = False  # The last resort: the parts around a span were translated apart.
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    text: str
+    lost: tuple[str, ...]
+    fault: str | None
+
+
+class SentenceTranslator:
+    def __init__(self, sentence: str, vocabulary: Vocabulary, source: str, target: str, longest: int) -> None:
+        """`longest` is the most pieces that the model is given at once."""
+        self._sentence, self._vocabulary, self._target, self._longest = sentence, vocabulary, target, longest
+        self._source = source
+        self._template = Template(sentence, vocabulary, source)
+        self._slots = self._template.slots
+
+    def translate(self) -> Work[Outcome]:
+        if not LETTER.search(self._template.text):
+            return Outcome(self._sentence, (UNREADABLE,) if has_words(mask(self._sentence)) else ())
+        before, core, after = self._peel(self._template.text)
+        markup = Markup(core, self._slots)
+        probes = markup.probes
+        whole, *looks = yield from together([self._whole(markup.plain), *map(self._glance, probes)])
+        if whole.warnings == (checks.EMPTY,) and whole.text == markup.plain:
+            return replace(whole, text=self._sentence)
+        is_title = regex.search(r"(?r)[\w\p{Co}]$", markup.plain) and script_of(self._source) not in _UNPUNCTUATED
+        text = regex.sub(r"(?<=\w{3}|\p{Co}|\p{Han})[.。]$", "", whole.text) if is_title else whole.text
+        text = _ending_like(markup.plain, text) if markup.plain.endswith((":", ",", ";")) else text
+        placed = markup.place(text, {probe: look.text for probe, look in zip(probes, looks, strict=True)})
+        return replace(whole, text=self._template.fill(before + placed + after, self._target))
+
+    def _peel(self, text: str) -> tuple[str, str, str]:
+        """Marks at the ends stay there, unless they enclose only some of the words."""
+
+        def is_beside(char: str) -> bool:
+            return char == " " or (char in self._slots and self._slots[char].role != "word")
+
+        inner = [index for index, char in enumerate(text) if not is_beside(char)]
+        start, end = inner[0], inner[-1] + 1
+        # An address after a colon is no part of the sentence either.
+        if text[:end].endswith(": ", 0, end - 1) and SLOT.match(text[end - 1]):
+            end -= 2
+        core = text[start:end]
+        tied = [
+            index
+            for index, char in enumerate(text)
+            if char in self._slots and (self._slots[char].partner or "\0") in core
+        ]
+        start, end = min([start, *tied]), max([end, *(index + 1 for index in tied)])
+        return text[:start], text[start:end], text[end:]
+
+    def _glance(self, phrase: str) -> Work[Outcome]:
+        """A quick translation that is only looked at, never shown."""
+        words = " ".join(SLOT.sub(" ", phrase).split())
+        if self._vocabulary.count(words) > self._longest:
+            return Outcome(phrase)
+        beams = yield [Request(words), Request(words.rstrip(".") + ".")]
+        # Models pad a bare phrase out to a sentence, so take the candidate nearest to it in length.
+        plainest = min(chain(*beams), key=lambda hypothesis: abs(weight(hypothesis.text) - weight(words) - 1))
+        return Outcome((plainest.text if words else "") + "".join(SLOT.findall(phrase)))
+
+    def _whole(self, text: str) -> Work[Outcome]:
+        """`text` has slots for words only."""
+        if not LETTER.search(text):
+            return Outcome(text)
+        marks = SLOT.findall(text)
+        hidden = {mark for mark in marks if not self._slots[mark].may_show}
+        seen = SLOT.sub(lambda mark: " Tom " if mark[0] in hidden else self._slots[mark[0]].text, text)
+        if len(text) > 1 and (self._vocabulary.count(seen) > self._longest or len(hidden) > _MOST_SLOTS_AT_ONCE):
+            return (yield from self._in_two(text, best_boundary(text)))
+
+        tried: list[_Candidate] = []
+        for attempt in range(0 if hidden else -1, ATTEMPTS):
+            if not (shown := disguise(text, self._slots, hidden, attempt, self._vocabulary)):
+                continue
+            candidates = yield from self._candidates(shown)
+            tried += candidates
+            if whole := [candidate for candidate in candidates if not candidate.lost]:
+                return (yield from self._repaired(text, shown, whole))
+            hidden |= set(candidates[0].lost)
+        lost = min((candidate.lost for candidate in tried), key=len, default=marks)
+        return (yield from self._around(text, sorted(map(text.index, lost))[len(lost) // 2]))
+
+    def _candidates(self, shown: Disguise, *, ending: str = "", avoids_repeats: bool = False) -> Work[list[_Candidate]]:
+        names = [shown.shown[mark] for mark in shown.shown if mark in shown.hidden and shown.shown[mark] in NAMES]
+        beam, *alone = yield [Request(shown.text + ending, avoids_repeats), *map(Request, names)]
+        spellings = {name: _spelling(name, name_beam) for name, name_beam in zip(names, alone, strict=True)}
+        return [self._judge(shown, hypothesis.text, hypothesis.is_complete, spellings) for hypothesis in beam]
+
+    def _judge(self, shown: Disguise, output: str, is_complete: bool, spellings: Mapping[str, str]) -> _Candidate:
+        source = shown.text
+        if not regex.match(r"\p{Pd}", source):
+            output = regex.sub(r"^\p{Pd}\s*+(?!\d)", "", output)  # Learnt from subtitles; it would begin a list.
+        reading = shown.read(output, spellings)
+        fault = checks.find_fault(source, output, is_complete=is_complete)
+        # Digits for a number in words are fine, but beside a number of the source they are more likely a part of it.
+        if not fault and (had := numbers_in(source)) and numbers_in(output) - had and not reading.lost:
+            fault = checks.NUMBERS
+        return _Candidate(reading.text, reading.lost, fault)
+
+    def _repaired(self, text: str, shown: Disguise, candidates: list[_Candidate]) -> Work[Outcome]:
+        """The first sound candidate: of this beam, of one that avoids repeats, or of the sentence in two parts."""
+        is_long = self._vocabulary.count(shown.text) > self._longest // 6
+        if not is_long and all(candidate.fault in (checks.LOOP, checks.TOO_LONG) for candidate in candidates):
+            retries = [self._candidates(shown, avoids_repeats=True)]
+            if not _FINAL_PUNCTUATION.search(text):  # Without a full stop, a model may not know to stop.
+                retries.insert(0, self._candidates(shown, ending="."))
+            again = yield from together(retries)
+            candidates = candidates + [candidate for beam in again for candidate in beam if not candidate.lost]
+        if sound := next((candidate for candidate in candidates if not candidate.fault), None):
+            return Outcome(sound.text)
+        best = candidates[0]
+        if cut := clause_boundary(text) or (is_long and best.fault != checks.NUMBERS and best_boundary(text)):
+            parts = yield from self._in_two(text, cut)
+            if not parts.warnings or best.fault != checks.NUMBERS:
+                return parts
+        assert best.fault
+        if best.fault == checks.EMPTY:
+            return Outcome(text, (best.fault,))
+        shortened = checks.without_loops(shown.text, best.text)
+        keeps_all = SLOT.findall(shortened) == SLOT.findall(best.text) and numbers_in(shortened) == numbers_in(
+            best.text
+        )
+        return Outcome(shortened if keeps_all else best.text, (best.fault,))
+
+    def _in_two(self, text: str, cut: int) -> Work[Outcome]:
+        left, right = text[:cut].strip(), text[cut:].strip()
+        first, second = yield from together([self._whole(left), self._whole(right)])
+        opening = _ending_like(left, first.text)
+        ending = self._beginning_like(right, second.text)
+        return _combined(opening + space_between(opening, ending) + ending, first, second)
+
+    def _around(self, text: str, index: int) -> Work[Outcome]:
+        before, mark, after = text[:index], text[index], text[index + 1 :]
+        opener = regex.search(r"(?r)[\p{Ps}\p{Pi}\"'¿¡-]*$", before)
+        closer = regex.match(r"(?: ?[\p{Terminal_Punctuation}%]|[\p{Pe}\p{Pf}\"'-])*+", after)
+        assert opener and closer  # noqa: PT018  # Both can be empty.
+        left, right = before[: opener.start()].strip(), after[closer.end() :].strip()
+        first, second = yield from together([self._whole(left), self._whole(right)])
+        middle = opener[0] + mark + closer[0]
+        opening, ending = _ending_like(left, first.text), self._beginning_like(right, second.text)
+        joined = opening + space_between(opening, middle) + middle + space_between(middle, ending) + ending
+        return replace(_combined(joined, first, second), was_cut=True)
+
+    def _beginning_like(self, source: str, output: str) -> str:
+        """Models begin any fragment like a sentence. Undo that, except for a word that is known with its capital."""
+        if not source[:1].isupper() and not source.startswith(("¿", "¡")):
+            output = output.lstrip("¿¡")
+        word = regex.match(r"\p{Lu}\p{Ll}*+(?!\p{Lu})", output)
+        if not word or source[:1].isupper() or word[0] == "I":
+            return output
+        is_common = self._vocabulary.count(word[0].lower()) <= self._vocabulary.count(word[0])
+        return word[0].lower() + output[word.end() :] if is_common else output
+
+
+def _ending_like(source: str, output: str) -> str:
+    """Models end any fragment like a sentence. Give it the source's own ending instead."""
+    wanted, given = _FINAL_PUNCTUATION.search(source), _FINAL_PUNCTUATION.search(output)
+    if not output or (
+        wanted and given and wanted[0].translate(_CLAUSE_MARKS).strip() == given[0].translate(_CLAUSE_MARKS).strip()
+    ):
+        return output
+    bare = output[: given.start()] if given else output
+    return bare + (wanted[0].strip().translate(_CLAUSE_MARKS).replace("。", ".") if wanted else "")
+
+
+def _spelling(name: str, beam: Beam) -> str:
+    word = beam[0].text.strip(" .!?。")
+    return word if regex.fullmatch(r"[\p{Lu}\p{Lo}][\p{L}\p{M}]{1,8}", word) else name
+
+
+def _combined(text: str, first: Outcome, second: Outcome) -> Outcome:
+    return Outcome(text, tuple(dict.fromkeys(first.warnings + second.warnings)), first.was_cut or second.was_cut)

@@ -1,0 +1,51 @@
+"""What the server remembers about one open page, in memory only."""
+
+from dataclasses import dataclass, field
+
+from translator.planning import RouteChoice
+from translator.reading import Job
+from translator.results import Translation
+from translator.routing.routes import RouteKind
+
+DETECT = "auto"
+Choices = dict[RouteKind, RouteChoice]
+
+
+@dataclass(frozen=True)
+class Form:
+    text: str
+    source: str
+    target: str
+
+
+@dataclass
+class Visit:
+    run: int = 0
+    job: Job | None = None
+    shown: dict[RouteKind, Translation] = field(default_factory=dict)
+    chosen: dict[tuple[str | None, str], Choices] = field(default_factory=dict)
+    placed: str | None = None  # The text that a swap or an example last put in the box.
+    displaced: Form | None = None  # The person's own text, which that pushed out.
+    swapped_to: Form | None = None  # What a swap made of it.
+
+    def choices(self, job: Job) -> Choices:
+        """The models that the person chose for this job's pair."""
+        return self.chosen.setdefault((job.source.language, job.target), {})
+
+    def choose(self, slot: RouteKind, choice: RouteChoice | None) -> None:
+        if not self.job:
+            return
+        choices = self.choices(self.job)
+        if choice is None or not any(choice.models):
+            choices.pop(slot, None)
+            return
+        choices[slot] = choice
+        # A second model is compared with what is on the page, so that must stay as it is.
+        if choice.kind != slot and choice.kind in self.shown:
+            choices[choice.kind] = RouteChoice(choice.kind, tuple(step.model for step in self.shown[choice.kind].steps))
+
+    def replace(self, old: Form, new: Form) -> Form:
+        if old.text.strip() and old.text not in (self.placed, new.text):
+            self.displaced = old
+        self.placed = new.text
+        return new
