@@ -38,30 +38,30 @@ def read_texts(texts: Sequence[str], target: str, source: str | None, detector: 
         except UnicodeEncodeError as error:
             raise InputError(f"The text has half a character at position {error.start}. Copy it again.") from None
     if source is None or source.strip().lower() in AUTOMATIC:
-        detections = _with_context([detector.detect(text) for text in texts])
+        detections = _detect_together(texts, detector)
         return [_job(text, found, target) for text, found in zip(texts, detections, strict=True)]
     given = parse_language(source)
     return [_job(text, Detection(given, 1.0), target, detector.contradiction(text, given)) for text in texts]
 
 
-def _with_context(detections: list[Detection]) -> list[Detection]:
+def _detect_together(texts: Sequence[str], detector: Detector) -> list[Detection]:
     """Among texts that are nearly all in one language, a doubtful one that may be in it is taken to be.
 
     Otherwise each "Tom!" in a German file would fetch another language's model.
     """
+    detections = [detector.detect(text) for text in texts]
     sure = Counter(found.language for found in detections if found.language and found.is_sure)
     main, count = sure.most_common(1)[0] if sure else (None, 0)
-    if count < 3 or count < 0.8 * sure.total():
+    if main is None or count < 3 or count < 0.8 * sure.total():
         return detections
 
-    def settled(found: Detection) -> Detection:
-        guess = next((guess for guess in found.alternatives if guess.language == main), None)
-        if found.is_sure or not guess or not found.language:
+    def settled(text: str, found: Detection) -> Detection:
+        if found.is_sure or found.language in (None, main) or (share := detector.probability(text, main)) < 0.005:
             return found
-        others = (other for other in found.alternatives if other is not guess)
-        return Detection(main, guess.confidence, (Guess(found.language, found.confidence), *others))
+        guesses = (Guess(found.language or main, found.confidence), *found.alternatives)
+        return Detection(main, share, tuple(guess for guess in guesses if guess.language != main))
 
-    return [settled(found) for found in detections]
+    return list(map(settled, texts, detections))
 
 
 def _job(text: str, source: Detection, target: str, contradiction: Detection | None = None) -> Job:

@@ -135,11 +135,13 @@ def test_text_without_words_has_no_sentences(text):
         ("Tom Miller\nFlat 3, Old Station Buildings\n12 Green Street\nLondon", 4),
         ("buy some milk at the corner shop\ncall my mother about the weekend\nfix the door", 3),
         (
-            "The river runs beneath the hill\nAnd carries all the leaves away\nAnd in the night the woods are still\nUntil the day.",
+            "The river runs beneath the hill\nAnd carries all the leaves away\n"
+            "And in the night the woods are still\nUntil the day.",
             4,
         ),
         (
-            "Der Fluss zieht leise durch das Tal,\nder Wind schläft in den Bäumen,\nder Mond scheint hell und fahl,\nwir träumen.",
+            "Der Fluss zieht leise durch das Tal,\nder Wind schläft in den Bäumen,\n"
+            "der Mond scheint hell und fahl,\nwir träumen.",
             4,
         ),
         ("This line ends in a hard break of  \ntwo spaces, as Markdown has it.", 2),
@@ -174,3 +176,15 @@ def test_accents_and_invisible_characters_do_not_move_boundaries():
 
 def test_joiners_that_spell_words_stay():
     assert normalise("می\u200cخواهم Wor\u200dt") == "می\u200cخواهم Wort"
+
+
+def test_a_huge_paragraph_splits_as_a_small_one_does():
+    sentences = [f"Dr. Brown has {number} dogs." for number in range(1000)]
+    assert split_text(" ".join(sentences), "en").unwrapped == sentences
+
+
+def test_an_endless_sentence_is_split_between_words_and_outside_spans():
+    text = "and we saw https://example.org/a-long-address " * 500
+    sentences = split_text(text, "en").unwrapped
+    assert max(map(len, sentences)) <= 5000
+    assert " ".join(sentences) == text.strip()

@@ -198,7 +198,7 @@ def test_layout_is_shown_and_copied_and_a_flag_stands_by_its_sentence(starter, v
 
 
 def test_text_stays_text(starter, visit):
-    hostile = '<img src=x onerror="window.ran=1"> ${window.ran=1} {{value}} `x` \'</p> @children'
+    hostile = 'Bonjour <img src=x onerror="window.ran=1"> ${window.ran=1} {{value}} `x` \'</p> @children'
     page = visit(starter, {"from": "fr", "to": "fr", "text": hostile})
     expect(page.tab.locator(".sentence")).to_have_text(hostile)
     page.pick(page.target, "German")

@@ -28,6 +28,9 @@ class Detector:
     def detect(self, text: str) -> Detection:
         return _summary(self._probabilities(text))
 
+    def probability(self, text: str, language: str) -> float:
+        return round(self._probabilities(text).get(base_language(language), 0), 3)
+
     def contradiction(self, text: str, language: str) -> Detection | None:
         """What the text is in, if that is clearly not `language`. A language that cannot be detected is believed."""
         probabilities = self._probabilities(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import regex
 import sentencex
@@ -13,6 +14,7 @@ from translator.text.splitting import best_boundary
 from translator.text.wrapping import unwrap, wrap_like
 
 _LONGEST_SENTENCE = 5_000  # Characters. It bounds the work that is done on a sentence as a whole.
+_LOOKAHEAD = 40
 _SET_CLOSE = {"Hans", "Hant", "Hani", "Jpan"}
 # The splitter keeps a whole quotation in one piece, and a model given several sentences drops some.
 _FOR_SPLITTER = str.maketrans(
@@ -64,10 +66,24 @@ def _sentences(run: str, language: str) -> Iterator[tuple[int, int]]:
     if not has_words(run):
         return
     start = 0
-    for end in (*_sentence_ends(run, language), len(run)):
-        if end > start:
-            yield from _bounded(run, start, end)
-            start = end
+    # A window at a time: the splitter takes quadratic time on some input, and a sentence must end somewhere.
+    while start < len(run):
+        window = run[start : start + _LONGEST_SENTENCE]
+        ends = sorted({end for end in _sentence_ends(window, language) if end > 0})
+        if start + len(window) == len(run):
+            ends.append(len(window))
+        else:
+            ends = [end for end in ends if end < len(window) - _LOOKAHEAD] or [_forced_end(run, start)]
+        for first, last in pairwise([0, *ends]):
+            yield from _trimmed(run, start + first, start + last)
+        start += ends[-1]
+
+
+def _forced_end(run: str, start: int) -> int:
+    cut = start + best_boundary(run[start : start + _LONGEST_SENTENCE])
+    while cut < len(run) and run[cut - 1] == run[cut] and run[cut] in (WORD, OPENER, BESIDE):
+        cut += 1
+    return cut - start
 
 
 def _sentence_ends(run: str, language: str) -> Iterator[int]:
@@ -76,7 +92,7 @@ def _sentence_ends(run: str, language: str) -> Iterator[int]:
         stop = piece["start_index"] + len(simplified[piece["start_index"] : piece["end_index"]].rstrip())
         trailing = _TRAILING.match(run, stop)
         end = trailing.end() if trailing else stop
-        if _is_real_end(run[max(0, stop - 8) : stop], run[stop:end], run[end : end + 40], language):
+        if _is_real_end(run[max(0, stop - 8) : stop], run[stop:end], run[end : end + _LOOKAHEAD], language):
             yield end
 
 
@@ -95,18 +111,8 @@ def _is_real_end(ending: str, trailing: str, following: str, language: str) -> b
     return not (abbreviation and language != ENGLISH and len(abbreviation[1]) == 1 and abbreviation[1].isupper())
 
 
-def _bounded(run: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The piece without its outer space, if it has words; in parts, if it is endless."""
-    while end - start > _LONGEST_SENTENCE:
-        cut = start + best_boundary(run[start : start + _LONGEST_SENTENCE])
-        while cut < end and run[cut - 1] == run[cut] and run[cut] in (WORD, OPENER, BESIDE):
-            cut += 1
-        yield from _trimmed(run, start, cut)
-        start = cut
-    yield from _trimmed(run, start, end)
-
-
 def _trimmed(run: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The piece without its outer space, if it has words."""
     piece = run[start:end]
     if has_words(piece):
         yield end - len(piece.lstrip()), start + len(piece.rstrip())

@@ -101,7 +101,7 @@ class Markup:
         _widen_outer_pairs(marks, places)
 
     def _restore_lookalikes(self, text: str) -> tuple[str, list[_Mark]]:
-        """Where the model kept every "...", dash or lone quote, those are the places; otherwise they go, to be placed anew."""
+        """Where the model kept every "...", dash or lone quote, those are the places. Other marks are returned."""
         marks = list(self._marks)
         for lookalike in dict.fromkeys(mark.slot.lookalike for mark in marks if mark.slot.lookalike):
             group = [mark for mark in marks if mark.slot.lookalike == lookalike]
@@ -157,7 +157,8 @@ class Markup:
             alike = max(_likeness(phrase, look, 0.65), _likeness(phrase, inside))
             edges = sum(_is_punctuation(phrase[side]) == _is_punctuation(inside[side]) for side in (0, -1))
             misfit = abs(math.log((len(phrase) + 2) / (length + 2)))
-            return alike + 0.3 * edges - 0.3 * misfit - _PULL * abs(window[0] - expected) / max(1, len(text))
+            distance = abs(sum(window) / 2 - expected - length / 2) / max(1, len(text))
+            return alike + 0.1 * (alike > 0.99) + 0.3 * edges - 0.3 * misfit - _PULL * distance
 
         windows = [
             (start, end)
