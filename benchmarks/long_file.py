@@ -2,7 +2,7 @@
 
     python benchmarks/long_file.py PAIRS.tsv.gz SOURCE TARGET
 
-The text is the file's second column, each sentence once so that the cache cannot help, laid out as paragraphs and lists.
+The text is the file's second column, each sentence once so that the cache cannot help, in paragraphs and lists.
 """
 
 import gzip

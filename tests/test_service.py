@@ -114,10 +114,8 @@ def test_a_language_that_no_available_model_serves_is_refused_by_name(hub, make_
 
 def test_a_doubtful_line_follows_the_lines_around_it(starter):
     assert starter.detect("Tom!").language != "de"
-    results = starter.compare_many(
-        [QUESTION, ANSWER, "Ich habe einen Hund.", "Tom!", "J'ai un chien et un chat."], "en"
-    )
-    assert [result.source.language for result in results][2:] == ["de", "de", "fr"]
+    lines = [QUESTION, ANSWER, "Ich habe einen Hund.", "Wir essen Brot.", "Tom!", "J'ai un chien et un chat."]
+    assert [result.source.language for result in starter.compare_many(lines, "en")] == ["de"] * 5 + ["fr"]
 
 
 def test_half_a_character_and_misshapen_choices_are_named(starter):

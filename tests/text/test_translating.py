@@ -111,6 +111,7 @@ def test_the_sentence_is_cut_only_after_every_kind_of_stand_in_has_failed():
         ("I have a <i>red</i> <b>car</b>.", "J'ai une <b>voiture</b> <i>rouge</i>."),
         ("I have [a **red** car](u).", "J'ai [une voiture **rouge**](u)."),
         ("🚗 I have a red car 😀.", "🚗 J'ai une voiture rouge 😀."),
+        ("\x1b[32mI have a red car.\x1b[0m", "\x1b[32mJ'ai une voiture rouge.\x1b[0m"),
         ("I have a RED car.", "J'ai une voiture ROUGE."),
     ],
 )

@@ -15,7 +15,7 @@ QUOTES = '"“”„«»「」『』'
 LETTER = regex.compile(r"\p{L}")
 # Joiners spell words in Arabic and Indic scripts, and build emoji; beside an alphabet's letter they mean nothing.
 INVISIBLE = (
-    r"(?:[\x00-\x08\x0e-\x1b\x7f\u00ad\u034f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+    r"(?:\x1b(?!\[)|[\x00-\x08\x0e-\x1a\x7f\u00ad\u034f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
     r"|(?<![\p{L}\p{M}\p{So}\p{Sk}\p{Extended_Pictographic}--\p{Lu}\p{Ll}\p{Han}])[\u200c\u200d])"
 )
 _INVISIBLE = regex.compile(INVISIBLE, regex.V1)

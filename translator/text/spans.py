@@ -59,6 +59,7 @@ _PATTERNS = {
     ),
     "emoji": EMOJI + r"|(?<!\S)(?:[:;]-?[)(DP]|<3|:[a-z][a-z_]{1,30}:)(?!\w)",
     "escape": r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#x[0-9a-fA-F]{1,6});|(?:\\[nt])++|\\[*_`#\[\]]",
+    "colour": r"\x1b\[[\d;]{0,40}[A-Za-z]",
     "filler": r"(?P<filling>[.\-_=*~#·•…])(?P=filling){3,}+|\p{Co}++",
     "exclamations": r"(?<=[!?])[!?]{2,}+",
     "emphasis": r"\*{1,3}+|_{1,3}+|~~",
@@ -106,7 +107,7 @@ def _classify(match: regex.Match[str], text: str) -> Span | None:
     if kind == "emphasis":
         return _emphasis(text, start, end)
     is_label = kind == "control" and not text[max(0, start - 2) : start].strip(".!?\n ")
-    is_point = kind in ("comment", "note", "emoji", "escape", "exclamations") or is_label
+    is_point = kind in ("comment", "note", "emoji", "escape", "colour", "exclamations") or is_label
     return Span(start, end, "point" if is_point else "word", "", is_block)
 
 
