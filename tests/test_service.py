@@ -134,3 +134,12 @@ def test_a_fault_of_ours_in_one_route_leaves_the_other_and_logs_no_text(caplog):
     assert ("ValueError" in str(failed.error), done.translations) == (True, ("result",))
     assert "ValueError" in caplog.text
     assert QUESTION not in caplog.text
+
+
+def test_a_doubtful_guess_without_a_model_gives_way_to_a_close_runner_up(starter):
+    assert starter.detect("De nada").language == "pt"
+    result = starter.compare("De nada", "en")
+    assert (result.source.language, result.notes) == (
+        "es",
+        ("Read as Spanish. It may be Portuguese, which no model serves.",),
+    )

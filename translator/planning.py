@@ -80,6 +80,11 @@ class Planner:
             raise NoRouteError(self.why_unreachable(source, target))
         return Plan(self, source, target, serving, choices)
 
+    def can_serve(self, source: str, target: str) -> bool:
+        with suppress(NoRouteError):
+            return not self.plan(source, target).is_hopeless
+        return False
+
     def plan_download(self, source: str, target: str) -> "Plan":
         """A plan without the starter, whatever the settings."""
         serving = [shelf for shelf in self.full_shelves if base_language(target) in shelf.targets(source)]
@@ -110,13 +115,13 @@ class Plan:
         self.source, self.target = source, target
         self._planner, self._library = planner, planner.library
         self._hub_obstacle = cache(self._library.hub.obstacle)
-        self._is_hopeless = False
+        self.is_hopeless = False
         chosen = [self._library.card(name) for choice in choices for name in choice.models if name]
         if not planner.starter_only and any(c.origin == "catalogue" and not self._obstacle(c) for c in chosen):
             shelves = [shelf for shelf in shelves if shelf is not planner.starter_shelf] or shelves
         # Where no shelf can serve, the first one's errors say best why.
         serving = next((shelf for shelf in shelves if self._can_serve(shelf)), None)
-        self._shelf, self._is_hopeless = serving or shelves[0], serving is None
+        self._shelf, self.is_hopeless = serving or shelves[0], serving is None
         self.resolved: dict[RouteChoice, Route] = {}
 
     def ranked(self) -> Routes:
@@ -202,7 +207,7 @@ class Plan:
         # A new exception, since the remembered one would gather tracebacks, and with them typed text.
         causes = obstacles[:1] if hub_is_worth_asking else [obstacles[0], *obstacles[1:][-1:]]
         pair = f"No model for {language_name(self.source)} to {language_name(self.target)} is available. "
-        raise type(causes[-1])((pair if self._is_hopeless else "") + " ".join(map(str, causes)))
+        raise type(causes[-1])((pair if self.is_hopeless else "") + " ".join(map(str, causes)))
 
     def _chosen(self, name: str, source: str, target: str) -> Step:
         card = self._library.card(name)

@@ -1,8 +1,9 @@
 """Reads texts before any model is chosen: settles their languages, and splits them."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 from translator.detection import Detector
 from translator.errors import InputError
@@ -30,7 +31,9 @@ class Job:
         return bool(self.document and self.document.sentences)
 
 
-def read_texts(texts: Sequence[str], target: str, source: str | None, detector: Detector) -> list[Job]:
+def read_texts(
+    texts: Sequence[str], target: str, source: str | None, detector: Detector, can_serve: Callable[[str, str], bool]
+) -> list[Job]:
     target = parse_language(target)
     for text in texts:
         try:
@@ -39,7 +42,8 @@ def read_texts(texts: Sequence[str], target: str, source: str | None, detector: 
             raise InputError(f"The text has half a character at position {error.start}. Copy it again.") from None
     if source is None or source.strip().lower() in AUTOMATIC:
         detections = _detect_together(texts, detector)
-        return [_job(text, found, target) for text, found in zip(texts, detections, strict=True)]
+        is_served = cache(lambda language: language == base_language(target) or can_serve(language, target))
+        return [_detected_job(text, found, target, is_served) for text, found in zip(texts, detections, strict=True)]
     given = parse_language(source)
     return [_job(text, Detection(given, 1.0), target, detector.contradiction(text, given)) for text in texts]
 
@@ -58,10 +62,26 @@ def _detect_together(texts: Sequence[str], detector: Detector) -> list[Detection
     def settled(text: str, found: Detection) -> Detection:
         if found.is_sure or found.language in (None, main) or (share := detector.probability(text, main)) < 0.005:
             return found
-        guesses = (Guess(found.language or main, found.confidence), *found.alternatives)
-        return Detection(main, share, tuple(guess for guess in guesses if guess.language != main))
+        return _promote(found, Guess(main, share))
 
     return list(map(settled, texts, detections))
+
+
+def _detected_job(text: str, found: Detection, target: str, is_served: Callable[[str], bool]) -> Job:
+    """A doubtful guess that no model serves gives way to a close runner-up. A sure one will be refused by name."""
+    if found.is_sure or not found.language or is_served(found.language):
+        return _job(text, found, target)
+    close = (guess for guess in found.alternatives if guess.confidence >= found.confidence / 4)
+    if not (guess := next((guess for guess in close if is_served(guess.language)), None)):
+        return _job(text, found, target)
+    job = _job(text, _promote(found, guess), target)
+    note = f"Read as {language_name(guess.language)}. It may be {language_name(found.language)}, which no model serves."
+    return replace(job, notes=(note, *job.notes))
+
+
+def _promote(found: Detection, guess: Guess) -> Detection:
+    guesses = (Guess(found.language or guess.language, found.confidence), *found.alternatives)
+    return Detection(guess.language, guess.confidence, tuple(g for g in guesses if g.language != guess.language))
 
 
 def _job(text: str, source: Detection, target: str, contradiction: Detection | None = None) -> Job:

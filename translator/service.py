@@ -78,7 +78,7 @@ class Translator:
         if route not in get_args(RouteOption):
             raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
         choices = self._choices(models or {})
-        jobs = read_texts(texts, target, source, self._detector)
+        jobs = read_texts(texts, target, source, self._detector, self.planner.can_serve)
         results = [self._without_model(job, route) for job in jobs]
         by_language = defaultdict(list)
         for index, job in enumerate(jobs):
@@ -122,7 +122,7 @@ class Translator:
         return sorted((Language(code, language_name(code)) for code in codes), key=lambda language: language.name)
 
     def read(self, text: str, target: str, source: str | None = None) -> Job:
-        return read_texts([text], target, source, self._detector)[0]
+        return read_texts([text], target, source, self._detector, self.planner.can_serve)[0]
 
     def stream(
         self, plan: Plan, choices: Sequence[RouteChoice], jobs: Sequence[Job]

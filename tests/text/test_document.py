@@ -79,6 +79,12 @@ def test_gaps_and_sentences_give_the_text_back(text, language):
         ("en", ["Wait… what?", "So am I.", "We met at 5 p.m. on Jan. 3.", "It costs 3.50."]),
         ("fr", ["Quoi ?", "« Viens ici. »", "Le Dr. Roux et J. Martin sont là."]),
         ("de", ["Er sagte: „Ich komme.", "Warte hier.“", "Das war am 3. Oktober."]),
+        ("de", ["Er lebte im 19. Jahrhundert.", "Ich nehme Vitamin C.", "Das sind 19.", "Gut."]),
+        ("de", ["ich bin da.", "wo bist du?", "ruf an"]),
+        ("cs", ["Přijdu 10. října.", "Mám psy, kočky atd.", "Pak odešel."]),
+        ("ru", ["это он.", "позвони мне"]),
+        ("es", ["¿Estás en casa? —preguntó él.", "Sí."]),
+        ("ar", ["قال د. أحمد ذلك.", "أين أنت؟"]),
         ("ru", ["Я живу в г. Москве, т. е. дома.", "Да."]),
     ],
 )
@@ -109,6 +115,12 @@ def test_sentences_without_spaces():
             "<style>\np { color: red }\n</style><!-- Do\nthis. -->S",
         ),
         ("Use a <div> here.", "S"),
+        ("Install\n~~~~~~~\n\nRun it.", "S\n~~~~~~~\n\nS"),
+        ("[Anna]: hello\n[10:32] yes", "S\n[10:32] S"),
+        ("A. Go\nII. Sleep\nб) Eat\n1.Open\n-buy", "A. S\nII. S\nб) S\n1.S\n-S"),
+        ("<button>Save</button><button>Go</button>", "<button>S</button><button>S</button>"),
+        ("<a href='/'>Home</a> | <a href='/x'>Help</a>", "S</a> | S"),
+        ("He came home.It was late", "S S"),
     ],
 )
 def test_structure_stays_in_the_gaps(text, outline):
@@ -118,7 +130,21 @@ def test_structure_stays_in_the_gaps(text, outline):
 
 @pytest.mark.parametrize(
     "text",
-    ["", " \n", "?!", "12:30", "🎉", "https://e.org/hello", "{name} %s", "`ls -l`", "A-1138", "<hr>", "```\nhi\n```"],
+    [
+        "",
+        " \n",
+        "?!",
+        "12:30",
+        "🎉",
+        "https://e.org/hello",
+        "{name} %s",
+        "`ls -l`",
+        "A-1138",
+        "5 x 3 = 15",
+        "20 °C",
+        "<hr>",
+        "```\nhi\n```",
+    ],
 )
 def test_text_without_words_has_no_sentences(text):
     assert split_text(text, "en").sentences == ()
@@ -132,6 +158,13 @@ def test_text_without_words_has_no_sentences(text):
         ("- We would like to tell you that the\n  house is ready.\n- Come.", 2),
         ("Ich habe gestern mit meiner Schwester über das neue\nHaus gesprochen.", 1),
         ("我们想告诉你们新的房子已经准备好了你们可\n以随时来看。", 1),
+        (
+            "Sie hat mir gestern gesagt, dass sie ein neues\n"
+            "Haus kaufen will, weil ihre beiden kleinen\nKinder spielen.",
+            1,
+        ),
+        ("We would like to tell you\nthat the house is ready\nfor you", 1),
+        ("buy some bread and some milk\ncall my mother this evening\nwash the car before it rains.", 3),
         ("Tom Miller\nFlat 3, Old Station Buildings\n12 Green Street\nLondon", 4),
         ("buy some milk at the corner shop\ncall my mother about the weekend\nfix the door", 3),
         (

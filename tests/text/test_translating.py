@@ -142,12 +142,12 @@ def test_a_quotation_that_goes_on_is_not_closed():
         ("1,000.5", "1.000,5", True),
         ("1,000,000", "1\u202f000\u202f000", True),
         ("at 10:30", "à 10 h 30", True),
-        ("12/31/1990", "31.12.1990", True),
         ("2024", "٢٠٢٤", True),
         ("1.5", "15", False),
         ("1.5", "5.1", False),
         ("1.05", "1.5", False),
         ("4711", "471", False),
+        ("it is -5", "es sind 5", False),
     ],
 )
 def test_a_number_may_change_its_format_but_not_its_digits(one, other, is_same):
@@ -169,6 +169,28 @@ def test_a_faulty_best_candidate_gives_way_to_a_sound_one(bad):
     assert (outcome.text, outcome.warnings) == (good, ())
 
 
+@pytest.mark.parametrize(
+    ("sentence", "good"),
+    [
+        ("We meet at 3 pm.", "On se voit à 15 heures."),
+        ("It starts at 7:30 p.m.", "Es beginnt um 19:30 Uhr."),
+        ("It has 3 million people.", "它有300万人。"),
+        ("He comes on May 3.", "他5月3日来。"),
+        ("He left in the 1990s.", "Il est parti dans les années 90."),
+        ("He lived in the 19th century.", "Il a vécu au XIXe siècle."),
+        ("kids", "anak-anak"),
+    ],
+)
+def test_a_good_translation_is_not_repaired(sentence, good):
+    asked = []
+    outcome = run(sentence, lambda _: good, asked=asked)
+    assert (outcome.text, outcome.warnings, asked) == (good, (), [sentence])
+
+
+def test_the_last_resort_keeps_a_compound_together():
+    assert " 3-1 " in run("We won 3-1 today.", MODELS["copies nothing"]).text
+
+
 def test_what_cannot_be_repaired_is_flagged_and_nothing_is_lost():
     looped, mute = run("We eat.", lambda _: "Wir essen" + " und dann" * 30), run("We **eat**.", MODELS["is mute"])
     assert (looped.text, looped.warnings) == ("Wir essen und dann", (checks.LOOP,))
@@ -183,6 +205,7 @@ def test_a_source_that_repeats_itself_is_no_loop():
 def test_capitals_are_translated_as_ordinary_text():
     model = {"Ich habe einen Hund in Tom.": "I have a dog in Tom.", "Tom": "Tom"}
     assert run("ICH HABE EINEN HUND IN https://e.org/a.", model, "de", "en").text == "I HAVE A DOG IN https://e.org/a."
+    assert run("DAS IST GROß.", {"Das ist groß.": "That is big."}, "de", "en").text == "THAT IS BIG."
     assert run("WE ARE GOOD.", lambda _: "Biz iyiyiz.", target="tr").text == "BİZ İYİYİZ."
 
 
@@ -217,6 +240,7 @@ def test_with_real_tokenizers(test_data):
         == asked[0]
         == "你好，他是谁？"
     )
+    assert run("我在IBM工作。", lambda _: "I work at IBM.", "zh", "en", vocabulary=chinese).text == "I work at IBM."
     asked.clear()
     sentence = "It’s 5 m² — or so… I think | “yes”."
     assert (

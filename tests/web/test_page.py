@@ -176,10 +176,11 @@ def test_own_text_survives_swaps_examples_and_a_reload(starter, visit):
 
 
 def test_doubt_and_a_wrong_source_are_corrected_in_one_click(starter, visit):
-    page = visit(starter, {"to": "en", "text": "Somos amigas."})
-    expect(page.status).to_contain_text("Perhaps")
-    page.status.get_by_role("button", name="Spanish").click()
-    page.expect_columns(["We're friends."], [])
+    page = visit(starter, {"to": "en", "text": "De nada"})
+    expect(page.status).to_contain_text("Perhaps Spanish")
+    page.status.get_by_role("button", name="Portuguese").click()
+    expect(page.results.get_by_role("alert")).to_contain_text("translates from Portuguese")
+    page.pick(page.source, "Spanish")
     page.translate("Ich habe einen Hund.")
     expect(page.status).to_contain_text("This looks like German, not Spanish")
     page.press("Translate from German")

@@ -43,8 +43,13 @@ def without_loops(source: str, output: str) -> str:
 
 def _is_padded(source: str, output: str) -> bool:
     """A word or two made into a sentence, as in "milk is milk"."""
-    given, written = source.casefold().split(), _NOT_LETTERS.sub(" ", output.casefold()).split()
-    if weight(source) > 24 or len(given) > 2 or len(set(given)) < len(given) or weight(output) < 1.8 * weight(source):
+    given, written = source.casefold().split(), regex.findall(r"[\w-]+", output.casefold())
+    if (
+        weight(source) > min(24, len(source))
+        or len(given) > 2
+        or len(set(given)) < len(given)
+        or weight(output) < 1.8 * weight(source)
+    ):
         return False
     repeats = Counter(word for word in written if len(word) > 3)
     is_inflated = len(output.split()) > 2 * len(given) + 1 and weight(output) > 3 * weight(source)
@@ -54,7 +59,7 @@ def _is_padded(source: str, output: str) -> bool:
 
 
 def _longest_plausible(source: str) -> int:
-    length = weight(source)
+    length = weight(source) + min(12, weight(source) - len(source))  # Four characters can be a whole proverb.
     return max(round(1.9 * length), min(round(2.6 * length), length + 60)) + (14 if length < 40 else 0)
 
 

@@ -15,13 +15,19 @@ WORD, OPENER, BESIDE, BLOCK = "\U0010fff0", "\U0010fff1", "\U0010fff2", "\U0010f
 
 _LINE = regex.compile(rf"([^{LINE_BREAKS}]*+)(?:\r\n|[{LINE_BREAKS}]|\Z)")
 _FENCE = regex.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,3}[.)])\s++)?(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
-_FRONT_MATTER = regex.compile(r"---\r?\n[\w-]++:(?:.*+\n){1,100}?---(?=\r?\n|\Z)")
+_FRONT_MATTER = regex.compile(r"---\r?\n[a-z][\w-]*+:(?:.*+\n){1,100}?---(?=\r?\n|\Z)")
+_COUNTER = r"\d{1,3}(?:\.\d{1,3})*|[a-zA-H]|[ivx]{1,4}|[IVX]{1,4}"
 _MARKER = (
-    r"(?:[-*+•◦▪‣–—]|\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{1,4})[.)](?! \w\.)|[A-Z]\)|#{1,6}|\[[ xX]\]|\[\^\w+\]:)"
+    rf"(?:[-*+•◦▪‣–—]|\(?(?:{_COUNTER})[.)](?! \w\.)|\(?\p{{L}}\)|#{{1,6}}"
+    rf"|\[[ xX]\]|\[\^\w+\]:|\[\d[\d:./, -]{{3,25}}\])"
 )
-_PREFIX = regex.compile(rf"(?P<quote>(?:\s*+>(?!>[\w-]+<<))*+)\s*+(?P<marker>{_MARKER}(?:\s++|$)|[•◦▪‣・]|>\s++)*+")
-_LINK_DEFINITION = regex.compile(r"\s{0,3}\[[^\]^][^\]]*+\]:\s*+\S++(?:\s++[\"'(].*)?\s*")
+_TIGHT_MARKER = r"[•◦▪‣・]|\d{1,2}、|（\d{1,2}）|[-–—](?=\p{L}{2})|\d{1,2}[.)](?=\p{L}{2})"
+_PREFIX = regex.compile(
+    rf"(?P<quote>(?:\s*+>(?!>[\w-]+<<))*+)\s*+(?P<marker>{_MARKER}(?:\s++|$)|{_TIGHT_MARKER}|>\s++)*+"
+)
+_LINK_DEFINITION = regex.compile(r"\s{0,3}\[[^\]^][^\]]*+\]:\s*+(?=\S*[/#<]|\S+\.\w)\S++(?:\s++[\"'(].*)?\s*")
 _TABLE_RULE = regex.compile(r"[\s:-]*+\|[\s:|-]*+")
+_WORD_FOR_SURE = regex.compile(r"\p{L}[\p{L}\p{M}]|[\p{Han}\p{Hangul}]")
 _RUN = regex.compile(rf"[^{BLOCK}]++")
 _CELL_BORDER = regex.compile(r"\t| {3,}+")
 
@@ -49,12 +55,15 @@ def mask(text: str) -> str:
 
 
 def has_words(masked: str) -> bool:
-    return LETTER.search(CODE.sub("", masked)) is not None
+    """Lone letters among digits or symbols are no words: 5 x 3, 20 °C."""
+    rest = CODE.sub("0", masked)
+    return bool(_WORD_FOR_SURE.search(rest) or (LETTER.search(rest) and not regex.search(r"[\p{N}\p{S}]", rest)))
 
 
 def prose_of(text: str) -> str:
     """The words of a text, without anything that would mislead a detector."""
-    masked = CODE.sub(" ", mask(normal_view(text)[0]))
+    masked = mask(normal_view(text)[0])
+    masked = CODE.sub(" ", masked) if has_words(masked) else ""
     return regex.sub(rf"[\s{WORD}{BLOCK}]++", " ", masked.replace(OPENER, "").replace(BESIDE, " "))
 
 
@@ -84,6 +93,8 @@ def _mask_blocks(text: str) -> str:
     parts, fence = [BLOCK * front.end() if front else ""], ""
     for line in _LINE.finditer(text, len(parts[0])):
         content, marks = line[1], _FENCE.fullmatch(line[1])
+        if not fence and set(content) == {"~"} and len(content) > 4:
+            marks = None  # A rule, or a title's underline.
         is_code = fence or marks or _LINK_DEFINITION.fullmatch(content)
         if marks and not fence:
             fence = marks[1]

@@ -82,7 +82,11 @@ class Markup:
             is_spaced = mark.slot.role == "point" and mark.space_before and not mark.leans_right
             parts += [text[position : places[mark.char]], " " * is_spaced, mark.char]
             position = places[mark.char]
-        return "".join(parts) + text[position:]
+        placed = "".join(parts) + text[position:]
+        for mark in marks:
+            if mark.slot.lookalike == " - ":  # The model chose a comma for the dash that it lacks.
+                placed = regex.sub(f",? ?{mark.char},?", " " * mark.space_before + mark.char, placed)
+        return placed
 
     def _align(
         self,

@@ -5,6 +5,8 @@ from typing import Literal
 
 import regex
 
+from translator.text.characters import UNSPACED
+
 # A "word" takes part in the sentence's grammar. The others stand beside its words, and the sentence reads without them.
 Role = Literal["word", "open", "close", "point"]
 
@@ -22,42 +24,57 @@ _EMOJI_PART = r"(?:[0-9#*]\ufe0f?\u20e3|\p{Regional_Indicator}|[\p{Extended_Pict
 EMOJI = (
     rf"(?:{_EMOJI_PART}[\ufe0e\ufe0f\p{{Emoji_Modifier}}\U000e0020-\U000e007f]*+(?:\u200d\X?)?|\p{{Emoji_Modifier}})++"
 )
-_URL_PART = r"[^\s<>\"`()\[\]{}|«»“”„\u3000-\u303f\uff00-\uff65\p{Extended_Pictographic}]"
+# Text without spaces can follow an address directly; it is part of one only after a slash or the like.
+_GLUED = rf"[{UNSPACED}\p{{Hangul}}]"
+_URL_PART = (
+    rf"(?:(?<![A-Za-z0-9]){_GLUED}|"
+    rf"[^\s<>\"`()\[\]{{}}|«»“”„\u3000-\u303f\uff00-\uff65\p{{Extended_Pictographic}}{_GLUED}])"
+)
+_W = rf"[\w--{_GLUED}]"
 _URL_REST = rf"(?:{_URL_PART}|\({_URL_PART}*+\)|\[{_URL_PART}*+\]|\{{{_URL_PART}*+\}})*(?<![.,;:!?'’*…])"
 _NAME = r"[A-Za-z0-9_]"
 _BRACES = r"\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]{0,200}+\}){0,200}+\}){0,300}+\}"
 _SUFFIXES = (
-    "com|org|net|edu|gov|io|info|dev|app|eu|de|fr|es|cz|ru|uk|cn|jp|"
-    "py|js|ts|html?|css|json|ya?ml|toml|xml|md|txt|csv|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|zip|exe|sh|log"
+    "[a-z]{2}|рф|com|org|net|edu|gov|info|biz|dev|app|xyz|html?|s?css|json|ya?ml|toml|xml|ini|cfg|conf|env|lock|txt|rst|"
+    "[ct]sv|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|webp|mp[34]|zip|tar|exe|log|java|cpp|php|sql|[jt]sx|bat|dll"
+)
+_MAILBOX = rf"(?<![{_W}.+'-]){_W}[{_W}.+'%-]{{0,63}}+@[{_W}-]++(?:\.[{_W}-]++)++(?::[\w./-]*\w)?"
+_IDENTIFIERS = (
+    rf"(?:[A-Za-z0-9-]{{1,63}}+(?:\.[a-z0-9-]{{1,63}}+){{1,5}}+(?<=[a-z]{{2}})|localhost)(?::\d++(?:/{_URL_REST})?|/{_URL_REST})",
+    rf"(?:\.{{0,2}}/)?(?:[{_W}.-]{{1,80}}+/){{0,12}}+(?:{_W}[{_W}-]{{1,80}}+|[a-z](?=\.[a-z]{{3}}))"
+    rf"(?:\.[{_W}-]{{1,63}}){{0,5}}\.(?:{_SUFFIXES})(?!{_W})",
+    rf"(?:~|\.{{1,2}})?(?:/[{_W}.-]*{_W}){{2,}}+/?|(?<!\S)\.[a-z]{{3,}}+",
+    rf"[A-Z]:(?:\\[{_W} ().-]{{1,40}}+(?=\\))*+\\[{_W}.-]*{_W}",
+    rf"[A-Za-z][A-Za-z0-9]{{0,60}}+(?:_[A-Za-z0-9]++)++(?:\(\))?|[A-Za-z]{_NAME}{{0,60}}+\(\)",
+    r"__(?:init|name|main|file|all|doc|version|str|repr|call|dict|class|pycache)__(?:\.py)?",
+    rf"[@#](?=\p{{L}}){_W}{{2,}}+|--[a-z][a-z-]++",
+)
+_PLACEHOLDERS = (
+    rf"[$#%]?{_BRACES}|<%[^<>\n]{{0,300}}>|\[\[[^\[\]\n]{{1,100}}\]\]|\[!?[A-Z][A-Z_ ]{{1,30}}\](?![(\[])",
+    r"%(?![sd]%)[A-Za-z_]\w{1,40}%|\$(?:[A-Za-z_][A-Za-z0-9_]++|\(\w{1,40}\))|(?<![^\s(\"']):[a-z][a-z_]++(?!:)",
+    r"(?<!\d)%(?:(?:\(\w{1,40}\)|\d{1,2}\$)?[-+#0]?\d{0,3}(?:\.\d{1,2})?l{0,2}[sdifuxXeEgGcr@]"
+    r"|[1-9](?![\d.,]?\d))(?:%%)?",
 )
 
 # Earlier alternatives win. Scans are bounded, or stop at the next opener, so that hostile text takes linear time.
 _PATTERNS = {
     "element": r"(?is:<(?P<raw>script|style|code|pre|kbd|samp)\b[^<>]*+>(?:(?!<(?P=raw)\b).)*?</(?P=raw)\s*>)",
     "comment": r"(?s:<!--(?:(?!<!--).)*?-->)|<[!?][A-Za-z][^<>]{0,2000}+>",
-    "code": r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){1,2000}+(?P=ticks)",
-    "control": r">>[\w-]{1,20}<<|<(?:unk|pad)>",
+    "code": r"(?<![`\p{Ll}\p{Lu}])(?P<ticks>`{1,3}+)(?!`|(?<!``) [^`\n]*+\n)(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){1,2000}+(?P=ticks)",
+    "control": r">>[\w-]{1,20}<<|<(?:unk|pad|mask)>|<\|\w{1,30}\|>",
     "address": (
         rf"<(?:[a-z]{{2,12}}://|mailto:|[\w.+-]{{1,64}}@)[^\s<>]++>"
         rf"|(?i:https?://|(?<![a-z0-9])(?:[a-z][a-z0-9+]{{1,11}}://|www\.|mailto:)){_URL_REST}"
-        r"|(?<![\p{Latin}0-9_.+'-])[\p{Latin}0-9][\p{Latin}0-9_.+'%-]{0,63}+@[\p{Latin}0-9-]++(?:\.[\p{Latin}0-9-]++)+"
+        rf"|{_MAILBOX}"
     ),
     "tag": r"<(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]{0,40}+|\d)(?:\s(?:\"[^\"<]*+\"|'[^'<]*+'|[^<>])*+)?/?>",
-    "placeholder": (
-        rf"[$#%]?{_BRACES}|<%[^<>\n]{{0,300}}>|%[A-Z_]{{2,40}}%|\$[A-Z_][A-Z0-9_]++|\[\[[^\[\]\n]{{1,100}}\]\]"
-        r"|(?<!\d)%(?:\(\w{1,40}\)|\d{1,2}\$)?[-+#0]?\d{0,3}(?:\.\d{1,2})?l{0,2}[sdifuxXeEgGcr@]"
-    ),
+    "bbcode": r"\[(?P<slash>/?)(?P<name>[bius]|url|color|size|quote)(?:=[^\]\n]{1,500}+)?\](?![(])",
+    "placeholder": "|".join(_PLACEHOLDERS),
     "link_end": r"\](?:\((?:[^()\n]|\([^()\n]{0,500}+\)){0,2000}+\)|\[[^\[\]\n]{0,100}+\])",
     "note": r"\[\^[\w-]{1,30}\]|(?:\[\d{1,3}\])++(?![(\[])",
     "link_start": r"!?\[(?=(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,1000}+\][(\[])",
-    "identifier": (
-        rf"(?<![A-Za-z0-9_.@/\\-])(?:[A-Za-z0-9][\w-]{{0,80}}+(?:\.[\w-]{{1,63}}){{0,5}}\.(?:{_SUFFIXES})(?![A-Za-z0-9])"
-        rf"(?:/{_URL_REST})?"
-        rf"|(?<!\w)(?:~|\.{{1,2}})?(?:/[\w.-]++){{2,}}+/?(?<!\.)|[A-Z]:(?:\\[\w.-]*\w)++"
-        rf"|[A-Za-z][A-Za-z0-9]{{0,60}}+(?:_[A-Za-z0-9]++)++(?:\(\))?|[A-Za-z]{_NAME}{{0,60}}+\(\)"
-        r"|(?<!\w)(?:[@#]\p{L}\w++|--[a-z][a-z-]++))"
-    ),
-    "emoji": EMOJI + r"|(?<!\S)(?:[:;]-?[)(DP]|<3|:[a-z][a-z_]{1,30}:)(?!\w)",
+    "identifier": rf"(?<![{_W}.@/\\-])(?:{'|'.join(_IDENTIFIERS)})",
+    "emoji": EMOJI + r"|¯\\_\(ツ\)_/¯|(?<!\S)(?:[:;]['-]?[)(DPO/|*]++|\^_?\^|[xX]D|<3|:[a-z][a-z_]{1,30}:)(?!\w)",
     "escape": r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#x[0-9a-fA-F]{1,6});|(?:\\[nt])++|\\[*_`#\[\]]",
     "colour": r"\x1b\[[\d;]{0,40}[A-Za-z]",
     "filler": r"(?P<filling>[.\-_=*~#·•…])(?P=filling){3,}+|\p{Co}++",
@@ -67,8 +84,9 @@ _PATTERNS = {
 _SPAN = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.V1)
 _BLOCK_TAGS = regex.compile(
     r"(?i)html|head|body|title|meta|link|p|div|br|hr|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|thead|tbody|tfoot|caption|"
-    r"section|article|aside|header|footer|nav|main|blockquote|figure|figcaption|form|select|option|details|summary"
+    r"section|article|aside|header|footer|nav|main|blockquote|figure|figcaption|form|button|label|select|option|details|summary"
 )
+_BETWEEN_LINKS = regex.compile(r"[ \t]*+[|·•/]?[ \t]*+(?=<a[ >])")  # A menu, not a sentence.
 _SPACED_WORD = regex.compile(r"[\p{Lu}\p{Ll}\d]")
 
 
@@ -96,7 +114,7 @@ def _classify(match: regex.Match[str], text: str) -> Span | None:
     start, end = match.span()
     kind = next(kind for kind in _PATTERNS if match[kind] is not None)
     is_block = "\n" in match[0] or "\r" in match[0]
-    if kind == "tag":
+    if kind in ("tag", "bbcode"):
         role: Role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
         return Span(start, end, role, match["name"].lower(), is_block or bool(_BLOCK_TAGS.fullmatch(match["name"])))
     if kind == "element":
@@ -125,7 +143,9 @@ def _emphasis(text: str, start: int, end: int) -> Span | None:
 
 
 def _settle(span: Span, text: str, *, is_paired: bool) -> Span:
-    """A lone tag between words is being talked about, as in "use a <div> here"."""
+    if span.pair == "a" and span.role == "close" and (menu := _BETWEEN_LINKS.match(text, span.end)):
+        return Span(span.start, menu.end(), "close", "a", is_block=True)
+    # A lone tag between words is being talked about, as in "use a <div> here".
     is_lone_tag = span.pair and not is_paired and text[span.start] == "<" and span.pair not in ("br", "hr", "img")
     before, after = text[max(0, span.start - 2) : span.start], text[span.end : span.end + 2]
     is_mentioned = regex.fullmatch(r"[\w,:] ", before) and regex.match(r" \w|[.,!?]", after)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import regex
 
-from translator.text.numbers import NUMBER, number_key
+from translator.text.numbers import NUMBER, is_converted, number_key
 from translator.text.template import SLOT, Slot, Vocabulary
 
 # Models differ in what they copy, so each kind is tried in turn and none is trusted.
@@ -38,7 +38,9 @@ class Disguise:
             if mark[0] not in self.hidden:
                 return self.shown[mark[0]]
             before, after = self.template[mark.start() - 1 : mark.start()], self.template[mark.end() : mark.end() + 1]
-            left, right = (" " if regex.match(rf"{_CASED}|\p{{Co}}", side) else "" for side in (before, after))
+            # A number keeps its suffix, as in 19th; any other stand-in must be a word of its own.
+            apart = r"[\p{N}\p{Co}]" if self.shown[mark[0]].isdigit() else rf"{_CASED}|\p{{Co}}"
+            left, right = (" " if regex.match(apart, side) else "" for side in (before, after))
             return left + self.shown[mark[0]] + right
 
         return SLOT.sub(show, self.template)
@@ -58,7 +60,9 @@ class Disguise:
             else:
                 found = _occurrences(text, key, spellings.get(key) if marks[key][0] in self.hidden else None)
             if len(found) != len(marks[key]):
-                lost += marks[key]
+                is_shown_number = key in numbers and marks[key][0] not in self.hidden
+                if not (is_shown_number and len(found) < len(marks[key]) and is_converted(key, self.text, output)):
+                    lost += marks[key]
                 continue
             for mark, match in reversed(list(zip(marks[key], found, strict=True))):
                 # A number that the model saw keeps the format that the model gave it.

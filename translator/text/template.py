@@ -20,12 +20,13 @@ SLOT = regex.compile(r"[\U000f0000-\U000ffffd]")
 _PLAIN = {**dict.fromkeys("“”„‟«»「」『』", '"'), **dict.fromkeys("‘’‚‹›´ʼ", "'"), **dict.fromkeys("‐‑", "-")}
 _LOOKALIKES = {"…": "...", "—": " - ", "–": " - ", "―": " - "}
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "《": "》"}
-_WORD_OR_CHARACTER = regex.compile(rf"°[CF]\b|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++|\X", regex.V1)
+_WORD_OR_CHARACTER = regex.compile(rf"°[CF]\b|…++|—++|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++|\X", regex.V1)
 _CASED_WORD = regex.compile(r"[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*+")
 _SHOUTED_RUN = regex.compile(r"(?<![\w-])\p{Lu}{2,}+(?:[ '’]\p{Lu}++)*(?![\w-])")
 _LATIN_RUN = regex.compile(r"\p{Latin}[\p{Latin}\d]*+(?:[ .'&-]\p{Latin}[\p{Latin}\d]*+)*+")
 _FOREIGN = r"[\p{L}--[\p{Latin}\p{Common}]][[\p{L}\p{M}]--\p{Latin}]*+"
 _FOREIGN_RUN = regex.compile(rf"{_FOREIGN}(?: {_FOREIGN})*+", regex.V1)
+_OPTIONAL_MARKS = regex.compile(r"[\u0300\u0301\u0591-\u05bd\u064b-\u0652]")  # Stress and vowel marks.
 _SYMBOL = regex.compile(r"°[CF]\b|[\p{S}#@\\*_§]++")
 
 
@@ -54,9 +55,10 @@ class Template:
     def __init__(self, sentence: str, vocabulary: Vocabulary, language: str) -> None:
         self.slots: dict[str, Slot] = {}
         self._vocabulary, self._language = vocabulary, language
+        self._lost_its_capital = False
         text = self._cover_spans(sentence)
         text = CODE.sub(lambda code: self._checked(code[0]), text)
-        self.is_shouted = text.isupper() and len(LETTER.findall(text)) > 1
+        self.is_shouted = len(letters := LETTER.findall(text)) > 1 and all(c.isupper() or c == "ß" for c in letters)
         text = self._true_case(text) if self.is_shouted else _SHOUTED_RUN.sub(self._cover_shouting, text)
         text = self._cover_other_scripts(text)
         text = self._cover_unspellable(self._cover_unbalanced(text))
@@ -69,6 +71,8 @@ class Template:
         for opener, slot in self.slots.items():
             if slot.shouts and slot.role == "open":
                 text = regex.sub(f"{opener}.*{slot.partner}", lambda match: _upper(match[0], language), text)
+        if self._lost_its_capital:
+            text = LETTER.sub(lambda letter: _upper(letter[0], language), text, count=1)
         text = _upper(text, language) if self.is_shouted else text
         return SLOT.sub(lambda mark: self.slots[mark[0]].text, text)
 
@@ -93,12 +97,13 @@ class Template:
         edges = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), None], strict=True)
         prose = [normalise(regex.sub(r"&#?\w+;", lambda m: html.unescape(m[0]), sentence[a:b])) for a, b in edges]
         text = "".join(part + mark for part, mark in zip(prose, [*marks, ""], strict=True))
-        return regex.sub(r"(?<=\p{L})’(?=\p{L})", "'", regex.sub(r"\s++", " ", text))
+        return regex.sub(r"(?<=\p{L})[’`´](?=\p{L})", "'", regex.sub(r"\s++", " ", text))
 
     def _true_case(self, text: str) -> str:
         """Each word in the case that the vocabulary knows best, which restores names and German nouns."""
 
-        if len(words := _CASED_WORD.findall(text)) == 1 and self._vocabulary.count(words[0]) == 1:
+        count, (first, *more) = self._vocabulary.count, _CASED_WORD.findall(text) or [""]
+        if not more and len(first) <= 3 and count(first) <= min(count(first.lower()), count(first.title())):
             return text  # OK, USA.
 
         def ordinary(word: regex.Match[str]) -> str:
@@ -129,7 +134,7 @@ class Template:
         foreign = sum(len(run) for run in _FOREIGN_RUN.findall(text))
         if script_of(self._language) == "Latn":
             return _FOREIGN_RUN.sub(lambda run: self._add(Slot(run[0], "word")), text) if latin else text
-        is_mostly_latin = latin > 4 * foreign  # Serbian, for one, has both scripts.
+        is_mostly_latin = latin > 8 * foreign  # Serbian, for one, has both scripts.
         return text if is_mostly_latin else _LATIN_RUN.sub(lambda run: self._checked(run[0]), text)
 
     def _cover_unbalanced(self, text: str) -> str:
@@ -158,12 +163,15 @@ class Template:
                 return unit
             if unit in _PLAIN and can_spell(_PLAIN[unit]):
                 return _PLAIN[unit]
+            if (unmarked := _OPTIONAL_MARKS.sub("", unit)) != unit and can_spell(unmarked):
+                return unmarked
             if not LETTER.search(text, 0, match.start()) and unit.istitle() and can_spell(unit.lower()):
+                self._lost_its_capital = True
                 return unit.lower()
             is_range = regex.fullmatch(r"\d.\d", text[max(0, match.start() - 1) : match.end() + 1])
             if not unicodedata.category(unit[0]).startswith("P") or unit in "#@%&*_\\§/" or is_range:
                 return self._add(Slot(unit, "word"))
-            mark = self._add(Slot(unit, "point", lookalike=_LOOKALIKES.get(unit, "")))
+            mark = self._add(Slot(unit, "point", lookalike=_LOOKALIKES.get(unit[0], "")))
             if unit in _BRACKETS:
                 open_brackets.append(mark)
             elif open_brackets and _BRACKETS[self.slots[open_brackets[-1]].text] == unit:

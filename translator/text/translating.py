@@ -10,7 +10,7 @@ from translator.languages import script_of
 from translator.text import checks
 from translator.text.characters import LETTER, space_between, weight
 from translator.text.layout import has_words, mask
-from translator.text.numbers import numbers_in
+from translator.text.numbers import has_invented_number, numbers_in
 from translator.text.placement import Markup
 from translator.text.rounds import Beam, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
@@ -56,7 +56,11 @@ class SentenceTranslator:
         if whole.warnings == (checks.EMPTY,) and whole.text == markup.plain:
             return replace(whole, text=self._sentence)
         is_title = regex.search(r"(?r)[\w\p{Co}]$", markup.plain) and script_of(self._source) not in _UNPUNCTUATED
-        text = regex.sub(r"(?<=\w{3}|\p{Co}|\p{Han})[.。]$", "", whole.text) if is_title else whole.text
+        text = (
+            regex.sub(r"(?<=\w{3}|\p{Co}|\p{Han})(?<!\b(?:etc|usw|atd|ecc|Inc|Ltd))[.。]$", "", whole.text)
+            if is_title
+            else whole.text
+        )
         text = _ending_like(markup.plain, text) if markup.plain.endswith((":", ",", ";")) else text
         placed = markup.place(text, {probe: look.text for probe, look in zip(probes, looks, strict=True)})
         return replace(whole, text=self._template.fill(before + placed + after, self._target))
@@ -125,8 +129,7 @@ class SentenceTranslator:
             output = regex.sub(r"^\p{Pd}\s*+(?!\d)", "", output)  # Learnt from subtitles; it would begin a list.
         reading = shown.read(output, spellings)
         fault = checks.find_fault(source, output, is_complete=is_complete)
-        # Digits for a number in words are fine, but beside a number of the source they are more likely a part of it.
-        if not fault and (had := numbers_in(source)) and numbers_in(output) - had and not reading.lost:
+        if not fault and not reading.lost and has_invented_number(source, output):
             fault = checks.NUMBERS
         return _Candidate(reading.text, reading.lost, fault)
 
@@ -163,9 +166,12 @@ class SentenceTranslator:
         return _combined(opening + space_between(opening, ending) + ending, first, second)
 
     def _around(self, text: str, index: int) -> Work[Outcome]:
+        """What touches the span stays with it: the rest of 3-1, the "s" of 1990s, brackets and punctuation."""
         before, mark, after = text[:index], text[index], text[index + 1 :]
-        opener = regex.search(r"(?r)[\p{Ps}\p{Pi}\"'¿¡-]*$", before)
-        closer = regex.match(r"(?: ?[\p{Terminal_Punctuation}%]|[\p{Pe}\p{Pf}\"'-])*+", after)
+        opener = regex.search(r"(?r)[\p{Ps}\p{Pi}\"'¿¡-]*(?:\p{Co}[-–/:.]?)*$", before)
+        closer = regex.match(
+            r"(?:[-–/:.]?\p{Co})*+(?:\p{Ll}{1,3}\b)?(?: ?[\p{Terminal_Punctuation}%]|[\p{Pe}\p{Pf}\"'-])*+", after
+        )
         assert opener and closer  # noqa: PT018  # Both can be empty.
         left, right = before[: opener.start()].strip(), after[closer.end() :].strip()
         first, second = yield from together([self._whole(left), self._whole(right)])

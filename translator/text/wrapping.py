@@ -8,14 +8,14 @@ import regex
 from translator.text.characters import LINE_BREAKS, UNSPACED, WIDE_PUNCTUATION, width
 from translator.text.spans import find_spans
 
-_NARROWEST, _WIDER_THAN_VERSE, _WIDEST = 24, 56, 160  # Columns.
+_NARROWEST, _WIDER_THAN_LISTS, _WIDER_THAN_VERSE, _WIDEST = 20, 40, 56, 160  # Columns.
 _FULL = 0.8  # A line is full if the next word would take it past this share of the widest line.
 
 _BREAK = regex.compile(rf"(?<!\s)\s*?[{LINE_BREAKS}]\s*+(?:>(?!>[\w-]+<<)\s*+)*+")
 _CLOSERS = r"[\p{Pe}\p{Pf}\p{Pi}\"'\p{Co}\s]{0,30}$"
 _ENDS_SENTENCE = regex.compile(rf"(?r)[\p{{Sentence_Terminal}}:…]{_CLOSERS}")
 _ENDS_IN_PUNCTUATION = regex.compile(rf"(?r)[\p{{Terminal_Punctuation}}…–—]{_CLOSERS}")
-_ENDS_IN_SMALL_WORD = regex.compile(r"(?r)(?<!\S)\p{Ll}{1,5}$")
+_ENDS_IN_LOWER_CASE = regex.compile(r"(?r)(?<!\S)\p{Ll}+$")
 _STARTS_ANEW = regex.compile(r"[\p{P}\p{Co}]*+[\p{Lu}\d]")
 _CLOSE_SET = rf"[{UNSPACED}{WIDE_PUNCTUATION}]"
 # Not before what would begin a Markdown list or quote, nor before closing punctuation.
@@ -40,17 +40,27 @@ def wrapped_breaks(lines: Sequence[str], prose: Sequence[str]) -> set[int]:
     open_ended = [index for index in inside if not _ENDS_SENTENCE.search(prose[index])]
     if not open_ended or sum(index in full for index in open_ended) < _FULL * len(open_ended):
         return set()
-    is_wide = widest >= _WIDER_THAN_VERSE
-    carries_on = any(not _STARTS_ANEW.match(prose[index + 1]) for index in open_ended)
-    # A line may well begin with a name or a German noun; but then not every line of a longer paragraph does.
-    hangs = (is_wide or len(inside) == 1) and any(_ENDS_IN_SMALL_WORD.search(prose[index]) for index in open_ended)
-    has_sentences = any(regex.search(r"\p{Sentence_Terminal}", text) for text in prose[inside[0] : inside[-1] + 2])
-    pauses = sum(bool(_ENDS_IN_PUNCTUATION.search(prose[index])) for index in inside)
-    is_verse = not is_wide and len(inside) > 1 and 2 * pauses > len(inside)
-    is_shouted = is_wide and all(text.isupper() for text in prose)
-    if has_sentences and (carries_on or hangs or is_shouted) and not is_verse:
-        return full
-    return set()
+    block = prose[inside[0] : inside[-1] + 2]
+    return full if _reads_as_prose(block, [index - inside[0] for index in open_ended], widest) else set()
+
+
+def _reads_as_prose(lines: Sequence[str], open_ended: Sequence[int], widest: int) -> bool:
+    """For full lines, of which those at `open_ended` do not end a sentence."""
+    pauses = sum(bool(_ENDS_IN_PUNCTUATION.search(line)) for line in lines[:-1])
+    if widest < _WIDER_THAN_VERSE and len(lines) > 2 and 2 * pauses >= len(lines):
+        return False
+    carries_on = any(not _STARTS_ANEW.match(lines[index + 1]) for index in open_ended)
+    if carries_on and _STARTS_ANEW.match(lines[0]):  # A list's items would all begin alike.
+        return True
+    if not any(regex.search(r"\p{Sentence_Terminal}", line) for line in lines):
+        return carries_on and widest >= _WIDER_THAN_VERSE
+    if carries_on:
+        return (
+            widest >= _WIDER_THAN_LISTS or len(open_ended) == 1 or any(regex.search(r"[.!?,] ", line) for line in lines)
+        )
+    # Each line begins with a capital: verse, unless they are names, German nouns, or all capitals.
+    hangs = any(_ENDS_IN_LOWER_CASE.search(lines[index]) or lines[index].isupper() for index in open_ended)
+    return hangs and (widest >= _WIDER_THAN_VERSE or (widest >= _WIDER_THAN_LISTS and not pauses))
 
 
 def unwrap(sentence: str) -> str:
