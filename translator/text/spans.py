@@ -60,7 +60,10 @@ _PLACEHOLDERS = (
 _PATTERNS = {
     "element": r"(?is:<(?P<raw>script|style|code|pre|kbd|samp)\b[^<>]*+>(?:(?!<(?P=raw)\b).)*?</(?P=raw)\s*>)",
     "comment": r"(?s:<!--(?:(?!<!--).)*?-->)|<[!?][A-Za-z][^<>]{0,2000}+>",
-    "code": r"(?<![`\p{Ll}\p{Lu}])(?P<ticks>`{1,3}+)(?!`|(?<!``) [^`\n]*+\n)(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){1,2000}+(?P=ticks)",
+    "code": (
+        r"(?<![`\p{Ll}\p{Lu}])(?P<ticks>`{1,3}+)(?!`|(?<!``) [^`\n]*+\n)"
+        r"(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){1,2000}+(?P=ticks)"
+    ),
     "control": r">>[\w-]{1,20}<<|<(?:unk|pad|mask)>|<\|\w{1,30}\|>",
     "address": (
         rf"<(?:[a-z]{{2,12}}://|mailto:|[\w.+-]{{1,64}}@)[^\s<>]++>"

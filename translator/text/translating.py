@@ -6,9 +6,9 @@ from itertools import chain
 
 import regex
 
-from translator.languages import script_of
 from translator.text import checks
 from translator.text.characters import LETTER, space_between, weight
+from translator.text.fragments import FINAL_PUNCTUATION, beginning_like, cut_around, ending_like, line_ending_like
 from translator.text.layout import has_words, mask
 from translator.text.numbers import has_invented_number, numbers_in
 from translator.text.placement import Markup
@@ -19,9 +19,6 @@ from translator.text.template import SLOT, Template, Vocabulary
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
 _MOST_SLOTS_AT_ONCE = 6
-_UNPUNCTUATED = {"Thai", "Laoo"}
-_FINAL_PUNCTUATION = regex.compile(r"(?r)\s*[\p{Terminal_Punctuation}…]+$")
-_CLAUSE_MARKS = str.maketrans("，、；：،", ",,;:,")
 
 
 @dataclass(frozen=True)
@@ -55,13 +52,7 @@ class SentenceTranslator:
         whole, *looks = yield from together([self._whole(markup.plain), *map(self._glance, probes)])
         if whole.warnings == (checks.EMPTY,) and whole.text == markup.plain:
             return replace(whole, text=self._sentence)
-        is_title = regex.search(r"(?r)[\w\p{Co}]$", markup.plain) and script_of(self._source) not in _UNPUNCTUATED
-        text = (
-            regex.sub(r"(?<=\w{3}|\p{Co}|\p{Han})(?<!\b(?:etc|usw|atd|ecc|Inc|Ltd))[.。]$", "", whole.text)
-            if is_title
-            else whole.text
-        )
-        text = _ending_like(markup.plain, text) if markup.plain.endswith((":", ",", ";")) else text
+        text = line_ending_like(markup.plain, whole.text, self._source)
         placed = markup.place(text, {probe: look.text for probe, look in zip(probes, looks, strict=True)})
         return replace(whole, text=self._template.fill(before + placed + after, self._target))
 
@@ -106,6 +97,7 @@ class SentenceTranslator:
             return (yield from self._in_two(text, best_boundary(text)))
 
         tried: list[_Candidate] = []
+        # Attempt -1 needs no stand-ins: it shows every slot as it is.
         for attempt in range(0 if hidden else -1, ATTEMPTS):
             if not (shown := disguise(text, self._slots, hidden, attempt, self._vocabulary)):
                 continue
@@ -138,7 +130,7 @@ class SentenceTranslator:
         is_long = self._vocabulary.count(shown.text) > self._longest // 6
         if not is_long and all(candidate.fault in (checks.LOOP, checks.TOO_LONG) for candidate in candidates):
             retries = [self._candidates(shown, avoids_repeats=True)]
-            if not _FINAL_PUNCTUATION.search(text):  # Without a full stop, a model may not know to stop.
+            if not FINAL_PUNCTUATION.search(text):  # Without a full stop, a model may not know to stop.
                 retries.insert(0, self._candidates(shown, ending="."))
             again = yield from together(retries)
             candidates = candidates + [candidate for beam in again for candidate in beam if not candidate.lost]
@@ -153,53 +145,21 @@ class SentenceTranslator:
         if best.fault == checks.EMPTY:
             return Outcome(text, (best.fault,))
         shortened = checks.without_loops(shown.text, best.text)
-        keeps_all = SLOT.findall(shortened) == SLOT.findall(best.text) and numbers_in(shortened) == numbers_in(
-            best.text
-        )
-        return Outcome(shortened if keeps_all else best.text, (best.fault,))
+        before, after = ((SLOT.findall(version), numbers_in(version)) for version in (best.text, shortened))
+        return Outcome(shortened if before == after else best.text, (best.fault,))
 
     def _in_two(self, text: str, cut: int) -> Work[Outcome]:
         left, right = text[:cut].strip(), text[cut:].strip()
         first, second = yield from together([self._whole(left), self._whole(right)])
-        opening = _ending_like(left, first.text)
-        ending = self._beginning_like(right, second.text)
+        opening, ending = ending_like(left, first.text), beginning_like(right, second.text, self._vocabulary)
         return _combined(opening + space_between(opening, ending) + ending, first, second)
 
     def _around(self, text: str, index: int) -> Work[Outcome]:
-        """What touches the span stays with it: the rest of 3-1, the "s" of 1990s, brackets and punctuation."""
-        before, mark, after = text[:index], text[index], text[index + 1 :]
-        opener = regex.search(r"(?r)[\p{Ps}\p{Pi}\"'¿¡-]*(?:\p{Co}[-–/:.]?)*$", before)
-        closer = regex.match(
-            r"(?:[-–/:.]?\p{Co})*+(?:\p{Ll}{1,3}\b)?(?: ?[\p{Terminal_Punctuation}%]|[\p{Pe}\p{Pf}\"'-])*+", after
-        )
-        assert opener and closer  # noqa: PT018  # Both can be empty.
-        left, right = before[: opener.start()].strip(), after[closer.end() :].strip()
+        left, middle, right = cut_around(text, index)
         first, second = yield from together([self._whole(left), self._whole(right)])
-        middle = opener[0] + mark + closer[0]
-        opening, ending = _ending_like(left, first.text), self._beginning_like(right, second.text)
+        opening, ending = ending_like(left, first.text), beginning_like(right, second.text, self._vocabulary)
         joined = opening + space_between(opening, middle) + middle + space_between(middle, ending) + ending
         return replace(_combined(joined, first, second), was_cut=True)
-
-    def _beginning_like(self, source: str, output: str) -> str:
-        """Models begin any fragment like a sentence. Undo that, except for a word that is known with its capital."""
-        if not source[:1].isupper() and not source.startswith(("¿", "¡")):
-            output = output.lstrip("¿¡")
-        word = regex.match(r"\p{Lu}\p{Ll}*+(?!\p{Lu})", output)
-        if not word or source[:1].isupper() or word[0] == "I":
-            return output
-        is_common = self._vocabulary.count(word[0].lower()) <= self._vocabulary.count(word[0])
-        return word[0].lower() + output[word.end() :] if is_common else output
-
-
-def _ending_like(source: str, output: str) -> str:
-    """Models end any fragment like a sentence. Give it the source's own ending instead."""
-    wanted, given = _FINAL_PUNCTUATION.search(source), _FINAL_PUNCTUATION.search(output)
-    if not output or (
-        wanted and given and wanted[0].translate(_CLAUSE_MARKS).strip() == given[0].translate(_CLAUSE_MARKS).strip()
-    ):
-        return output
-    bare = output[: given.start()] if given else output
-    return bare + (wanted[0].strip().translate(_CLAUSE_MARKS).replace("。", ".") if wanted else "")
 
 
 def _spelling(name: str, beam: Beam) -> str:
