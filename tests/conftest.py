@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -9,8 +10,9 @@ import pytest
 
 from tests.support.hub import LoopbackHub
 
+# The live tests need the real hub's settings. Workers inherit the changed ones, so the first process notes them.
+os.environ.setdefault("REAL_HUB", json.dumps({name: value for name, value in os.environ.items() if name[:3] == "HF_"}))
 # huggingface_hub reads its variables at import, so the loopback hub must come before any import of it.
-OUTSIDE_ENVIRONMENT = dict(os.environ)
 HUB = LoopbackHub()
 HF_HOME = tempfile.TemporaryDirectory()
 for variable in [name for name in os.environ if name.startswith(("TRANSLATOR_", "HF_", "GRADIO_"))]:
@@ -84,7 +86,10 @@ def command(tmp_path):
     """Runs `translator` as a process of its own. Keyword arguments in capitals are environment variables."""
 
     def run(*arguments, stdin=b"", wait=True, outside=False, **variables):
-        inherited = OUTSIDE_ENVIRONMENT if outside else os.environ
+        inherited = dict(os.environ)
+        if outside:
+            del inherited["HF_ENDPOINT"]
+            inherited |= json.loads(inherited["REAL_HUB"])
         environment = {**inherited, "TRANSLATOR_HOME": tmp_path / "home", **variables}
         process = subprocess.Popen(
             [sys.executable, "-m", "translator", *map(str, arguments)],

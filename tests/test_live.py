@@ -10,6 +10,12 @@ def home(tmp_path_factory):
     return tmp_path_factory.mktemp("live")
 
 
+@pytest.fixture(scope="module")
+def refusals():
+    """After one refusal, the hub is not asked again."""
+    return []
+
+
 @pytest.mark.parametrize(
     ("model", "source", "target", "text", "token", "word"),
     [
@@ -20,12 +26,15 @@ def home(tmp_path_factory):
         ("opus-mt-en-ROMANCE", "en", "es", "The dog drinks water.", ">>es<<", "perro"),
     ],
 )
-def test_real_weights(command, home, model, source, target, text, token, word):
+def test_real_weights(command, home, refusals, model, source, target, text, token, word):
+    if refusals:
+        pytest.skip(refusals[0])
     arguments = ("translate", "--from", source, "--to", target, "--model", model, "--route", "direct", "--json", text)
     result = command(*arguments, outside=True, TRANSLATOR_HOME=home, TRANSLATOR_MODEL_SOURCE="hub")
-    unavailable = ("hub refused", "hub cannot be reached", "hub did not answer", "hub is busy", "HF_HUB_OFFLINE")
+    unavailable = ("The Hugging Face hub", "HF_HUB_OFFLINE")
     if any(cause in result.stderr for cause in unavailable):
-        pytest.skip(result.stderr.strip().splitlines()[-1])
+        refusals.append(result.stderr.strip().splitlines()[-1])
+        pytest.skip(refusals[0])
     assert result.returncode == 0, result.stderr
     direct = json.loads(result.stdout)["direct"]
     assert direct["steps"] == [{"model": f"Helsinki-NLP/{model}", "token": token}]
