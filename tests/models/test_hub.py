@@ -1,11 +1,14 @@
 import shutil
 import socket
+from types import SimpleNamespace
 
 import pytest
+from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
 from tests.support.hub import COMMIT
 from tests.support.models import DIRECT, QUESTION, copy_model, to_pickle
 from translator.errors import DownloadError, ModelError, StorageError
+from translator.models.hub import _meter
 
 NAME = "opus-mt-de-fr"
 SMALL_FILES = ["config.json", "vocab.json", "source.spm", "target.spm", "tokenizer_config.json"]
@@ -124,3 +127,15 @@ def test_the_user_s_cache_is_used_and_never_changed(hub, tiny, make_translator, 
     translator.library.remove(translator.library.card(NAME))
     assert not hub.requests
     assert {path: path.stat().st_mtime_ns for path in cache.rglob("*")} == before
+
+
+def test_progress_works_with_the_library_s_reporter_for_xet_storage():
+    """The real hub serves weights through Xet, which the loopback hub does not speak."""
+    seen = []
+    meter = _meter(seen.append, "Downloading", before=10, size=100, total=110)
+    with XetDownloadProgressReporter(reconstruction_desc="", total=100, log_level=0, tqdm_class=meter) as reporter:
+        for done in (40, 100):
+            counts = dict.fromkeys(("total_bytes_completed", "total_transfer_bytes_completed"), done)
+            rates = dict.fromkeys(("total_bytes_completion_rate", "total_transfer_bytes_completion_rate"), 1.0)
+            reporter.update_progress(SimpleNamespace(total_bytes=100, **counts, **rates))
+    assert [progress.done for progress in seen] == [50, 110]

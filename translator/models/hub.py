@@ -1,6 +1,8 @@
 """The Hugging Face hub: whether it gives a model, and downloading the few files that are needed."""
 
+import errno
 import io
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -72,6 +74,13 @@ def download(model_id: str, folder: Path, report: Report, inspect: Callable[[Pat
         if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
             raise  # The disk's fault, not the hub's.
         raise _explain(model_id, error) from error
+    except RuntimeError as error:  # How Xet storage reports its failures, the disk's among them.
+        if os.strerror(errno.ENOSPC) in str(error):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+        cause = str(error).partition("\n")[0]
+        raise DownloadError(
+            f"The download of {short_name(model_id)} failed ({cause}). Try again, or set HF_HUB_DISABLE_XET=1."
+        ) from error
 
 
 def _list_files(model_id: str) -> tuple[str | None, dict[str, int]]:
@@ -129,8 +138,12 @@ def _meter(report: Report, label: str, before: int, size: int, total: int) -> ty
                 raise ConnectionResetError("the transfer keeps starting again")
             report(Progress(label, before + min(self.done, size), total, "bytes"))
 
+        # The hub's Xet storage would open a second bar for the network's bytes, unless this one takes them.
         def update_transfer(self, n: int) -> None:
-            """With this method present, Xet downloads use one bar instead of two."""
+            pass
+
+        def set_transfer_postfix_str(self, text: str, refresh: bool = False) -> None:
+            pass
 
     return Meter
 
