@@ -75,10 +75,7 @@ class Planner:
         return {language for shelf in self.shelves for language in shelf.targets(source)}
 
     def plan(self, source: str, target: str, choices: Sequence[RouteChoice] = ()) -> "Plan":
-        serving = [shelf for shelf in self.shelves if base_language(target) in shelf.targets(source)]
-        if not serving:
-            raise NoRouteError(self.why_unreachable(source, target))
-        return Plan(self, source, target, serving, choices)
+        return Plan(self, source, target, self._reaching(self.shelves, source, target), choices)
 
     def can_serve(self, source: str, target: str) -> bool:
         with suppress(NoRouteError):
@@ -87,10 +84,12 @@ class Planner:
 
     def plan_download(self, source: str, target: str) -> "Plan":
         """A plan without the starter, whatever the settings."""
-        serving = [shelf for shelf in self.full_shelves if base_language(target) in shelf.targets(source)]
-        if not serving:
-            raise NoRouteError(self.why_unreachable(source, target))
-        return Plan(self, source, target, serving, ())
+        return Plan(self, source, target, self._reaching(self.full_shelves, source, target), ())
+
+    def _reaching(self, shelves: list[Router], source: str, target: str) -> list[Router]:
+        if reaching := [shelf for shelf in shelves if base_language(target) in shelf.targets(source)]:
+            return reaching
+        raise NoRouteError(self.why_unreachable(source, target))
 
     def why_unreachable(self, source: str, target: str) -> str:
         if base_language(source) == base_language(target):

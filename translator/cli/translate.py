@@ -12,11 +12,9 @@ from translator.cli import console
 from translator.errors import InputError
 from translator.languages import language_name
 from translator.results import Comparison, Translation
-from translator.routing.routes import RouteKind
+from translator.routing.routes import ROUTE_TITLES, RouteKind
 from translator.service import RouteOption, Translator
 from translator.text.differences import Run, mark_differences
-
-_TITLES = {"direct": "Direct", "bridged": "Via English"}
 
 
 def translate(
@@ -78,14 +76,14 @@ def _routes(result: Comparison) -> dict[str, Translation]:
 
 def _heading(kind: str, translation: Translation) -> str:
     steps = " → ".join(f"{step.card.name} {step.token or ''}".strip() for step in translation.steps)
-    return f"{_TITLES[kind]} ({steps})"
+    return f"{ROUTE_TITLES[kind]} ({steps})"
 
 
 def _print_plain(results: list[Comparison], lines: bool) -> None:
     for result in results:
         routes = _routes(result)
         if lines:
-            cells = (routes[kind].text if kind in routes else "" if routes else result.text for kind in _TITLES)
+            cells = (routes[kind].text if kind in routes else "" if routes else result.text for kind in ROUTE_TITLES)
             print("\t".join(cell.replace("\t", " ") for cell in cells))
         else:
             blocks = (

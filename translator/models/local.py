@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from translator.errors import InputError, ModelError, TranslatorError
-from translator.languages import parse_language, tag_of_code
+from translator.languages import base_language, parse_language, tag_of_code
 from translator.models.checkpoint import missing_files, read_json, read_tokenizer_config
 from translator.models.tokenizer import TARGET_TOKEN
 from translator.routing.cards import ModelCard, Origin, languages_of, short_name
@@ -80,6 +80,6 @@ def _stated_languages(stated: object, key: str) -> tuple[str, ...]:
 
 def _is_among(code: str, languages: frozenset[str]) -> bool:
     try:
-        return tag_of_code(code).partition("-")[0] in languages
+        return base_language(tag_of_code(code)) in languages
     except ValueError:  # Tokens can also mark a domain or a register.
         return False

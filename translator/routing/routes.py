@@ -8,6 +8,7 @@ from translator.routing.cards import ModelCard
 
 RouteKind = Literal["direct", "bridged"]
 ROUTE_KINDS: tuple[RouteKind, ...] = ("direct", "bridged")
+ROUTE_TITLES = {"direct": "Direct", "bridged": "Via English"}
 
 
 @dataclass(frozen=True)

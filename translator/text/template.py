@@ -2,7 +2,6 @@
 
 import html
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -154,7 +153,7 @@ class Template:
         return "".join(cover(char) if index in lone else char for index, char in enumerate(text))
 
     def _cover_unspellable(self, text: str) -> str:
-        can_spell: Callable[[str], bool] = self._vocabulary.can_spell
+        can_spell = self._vocabulary.can_spell
         open_brackets: list[str] = []
 
         def cover(match: regex.Match[str]) -> str:

@@ -6,11 +6,10 @@ from dataclasses import asdict, dataclass
 
 from translator.planning import Plan, RouteChoice
 from translator.routing.catalogue import Score
-from translator.routing.routes import ROUTE_KINDS, RouteKind, Step, legs
+from translator.routing.routes import ROUTE_KINDS, ROUTE_TITLES, RouteKind, Step, legs
 from translator.running import RouteState
 from translator.service import Translator
 
-TITLES = {"direct": "Direct", "bridged": "Via English"}
 _TEST_SET_NAMES = {"flores": "FLORES", "tatoeba": "Tatoeba", "jw300": "religious text", "bible": "the Bible"}
 
 
@@ -63,9 +62,9 @@ class ColumnBuilder:
     def _column(self, slot: RouteKind, states: Mapping[RouteKind, RouteState]) -> Column:
         reason = None if getattr(self._ranked, slot) else self._plan.why_missing(slot)
         if slot not in self._choices:
-            return Column(slot, TITLES[slot], None, reason=reason, offers=self._offers(slot, states))
+            return Column(slot, ROUTE_TITLES[slot], None, reason=reason, offers=self._offers(slot, states))
         choice, steps = self._choices[slot], self._steps(slot, states)
-        title = TITLES[slot] if choice.kind == slot else "Second model"
+        title = ROUTE_TITLES[slot] if choice.kind == slot else "Second model"
         views = [self._step_view(slot, choice, index, step) for index, step in enumerate(steps)]
         return Column(slot, title, states.get(slot, RouteState()), views, reason)
 
