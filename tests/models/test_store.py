@@ -95,3 +95,13 @@ def test_a_copy_with_a_damaged_manifest_can_be_removed(german_french_hub, make_t
     (library.store.entries()[0].folder / "manifest.json").write_text("")
     library.remove(card)
     assert not library.is_on_disk(card)
+
+
+def test_a_stored_model_is_not_kept_for_a_step_whose_token_it_lacks(hub, tiny, make_translator):
+    hub.publish(tiny("opus-mt-en-roa"))
+    translator = make_translator()
+    (step,) = translator.route("en", "pt").direct.steps
+    translator.library.prepare(step.card)
+    with pytest.raises(ModelError, match="no >>por<<"):
+        translator.library.prepare(step.card, step=step, keep=True)
+    assert [entry.is_kept for entry in translator.library.store.entries()] == [False]

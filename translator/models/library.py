@@ -71,7 +71,14 @@ class Library:
         self, card: ModelCard, report: Report = silent, *, step: Step | None = None, keep: bool = False
     ) -> None:
         """Download and convert without loading. `keep` exempts the model from the disk budget."""
-        self._lease(self._entry_name(card), card, step, report, keep=keep).release()
+        lease = self._lease(self._entry_name(card), card, step, report)
+        try:
+            if step:  # A copy that was already stored has not been checked for this step.
+                checkpoint.check_token(step, checkpoint.read_json(lease.folder / "vocab.json"))
+            if keep:
+                lease.keep()
+        finally:
+            lease.release()
 
     def remove(self, card: ModelCard) -> int:
         """Delete the app's own copies of the model, and return the bytes freed."""
@@ -96,15 +103,13 @@ class Library:
             return f"{card.name}.{hashlib.sha256(repr(state).encode()).hexdigest()[:12]}.{self._format}"
         return f"{card.name}.{self._format}"
 
-    def _lease(self, name: str, card: ModelCard, step: Step | None, report: Report, *, keep: bool = False) -> Lease:
+    def _lease(self, name: str, card: ModelCard, step: Step | None, report: Report) -> Lease:
         def report_to_all(progress: Progress) -> None:
             report(progress)
             if self.observer:
                 self.observer(card.name, progress)
 
         lease = self.store.lease(name, card.id, partial(self._build, card, step, report_to_all), report)
-        if keep:
-            lease.keep()
         self.store.trim()
         return lease
 
