@@ -14,18 +14,12 @@ from statistics import mean
 from sacrebleu import CHRF
 
 from translator import Translator
+from translator.evaluation.files.test_sets import read_test_set
 from translator.planning import RouteChoice
 from translator.sentences import translate_sentences
 from translator.text.document import split_text
 
 LANGUAGES = ("en", "cs", "de", "es", "fr", "ru")
-
-
-def read_test_set(path: Path) -> dict[str, list[str]]:
-    if path.is_dir():
-        return {code: (path / f"{code}.txt").read_text(encoding="utf-8").split("\n")[:-1] for code in LANGUAGES}
-    header, *rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
-    return {code: list(column) for code, column in zip(header, zip(*rows, strict=True), strict=True)}
 
 
 def measure(translator: Translator, source: str, target: str, lines: list[str], references: list[str]) -> dict:
@@ -54,7 +48,7 @@ def main() -> None:
     parser.add_argument("--pairs", default=",".join(map("-".join, permutations(LANGUAGES, 2))))
     parser.add_argument("--lines", type=int)
     options = parser.parse_args()
-    columns = {code: lines[: options.lines] for code, lines in read_test_set(options.test_set).items()}
+    columns = {code: lines[: options.lines] for code, lines in read_test_set(options.test_set, LANGUAGES).texts.items()}
     translator, rows = Translator(), []
     for pair in options.pairs.split(","):
         source, target = pair.split("-")

@@ -13,6 +13,10 @@ class UnknownLanguageError(InputError):
     """A code or name stands for no language."""
 
 
+class NotFoundError(InputError):
+    """There is no such study, link or rater."""
+
+
 class NoRouteError(TranslatorError):
     """No model, alone or through English, serves the pair."""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Literal, get_args
 
 from translator.detection import Detector
@@ -37,9 +38,10 @@ class Language:
 class Translator:
     """Safe to share between threads. Models are loaded when first needed."""
 
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, *, extra_model: Path | None = None) -> None:
+        """`extra_model` is a model's folder outside `settings.models`. Its path is its name."""
         self.settings = settings or read_settings()
-        self.library = Library(self.settings, load_catalogue())
+        self.library = Library(self.settings, load_catalogue(), extra_model)
         self.planner = Planner(self.library, self.settings)
         self._pipeline = Pipeline(self.library)
         self._detector = Detector()

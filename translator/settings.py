@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from translator.errors import InputError
@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     memory_mb: int = Field(default=1_000, ge=0)
     disk_mb: int = Field(default=5_000, ge=0)
     hub_timeout: float = Field(default=4, gt=0, le=600)
+    owner_key: SecretStr | None = None
 
     @field_validator("home", "models")
     @classmethod

@@ -31,9 +31,9 @@ class LoadedModel:
 
 
 class Library:
-    def __init__(self, settings: Settings, catalogue: Catalogue) -> None:
+    def __init__(self, settings: Settings, catalogue: Catalogue, extra_model: Path | None = None) -> None:
         self.catalogue = catalogue
-        self.local = find_local_models(settings.models, catalogue)
+        self.local = find_local_models(settings.models, catalogue, extra_model)
         self.cards = {**catalogue.models, **{card.id: card for card in self.local.cards}}
         self.hub = hub.Hub(settings.hub_timeout)
         self.store = Store(settings.home, settings.disk_mb * _MEGABYTE)
@@ -58,6 +58,10 @@ class Library:
         if card.id in self.local.folders:
             return True
         return self.store.has(self._entry_name(card)) or hub.cached_checkpoint(card.id) is not None
+
+    def checksum(self, card: ModelCard) -> str | None:
+        """Identifies the stored weights, which a name alone does not."""
+        return self.store.checksum(self._entry_name(card))
 
     @contextmanager
     def open(self, step: Step, report: Report = silent) -> Iterator[LoadedModel]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from translator.errors import InputError, ModelError, TranslatorError
@@ -23,7 +23,8 @@ class LocalModels:
     problems: Mapping[str, str]  # Why a subfolder is not used, by its name.
 
 
-def find_local_models(user_folder: Path | None, catalogue: Catalogue) -> LocalModels:
+def find_local_models(user_folder: Path | None, catalogue: Catalogue, extra: Path | None = None) -> LocalModels:
+    """`extra` is one more model, whose id is its path."""
     folders = {STARTER_ID: STARTER_FOLDER}
     cards = [_describe(STARTER_FOLDER, "starter")]
     problems = {}
@@ -42,6 +43,13 @@ def find_local_models(user_folder: Path | None, catalogue: Catalogue) -> LocalMo
                 folders[folder.name] = folder
             except (TranslatorError, OSError) as error:
                 problems[folder.name] = str(error).rstrip(".")
+    if extra:
+        try:
+            card = catalogue.models.get(hub_ids.get(extra.name.lower(), "")) or _describe(extra, "own")
+        except (TranslatorError, OSError) as error:
+            raise InputError(f"{extra} is no usable model: {str(error).rstrip('.')}.") from None
+        cards.append(replace(card, id=str(extra), origin="own"))
+        folders[str(extra)] = extra
     return LocalModels(folders, tuple(cards), problems)
 
 

@@ -90,6 +90,13 @@ class Store:
                 )
         return sorted(found, key=lambda entry: entry.last_used)
 
+    def checksum(self, name: str) -> str | None:
+        """One SHA-256 for all of an entry's files."""
+        with suppress(OSError, ValidationError):
+            manifest = Manifest.model_validate_json((self._converted / name / _MANIFEST).read_bytes())
+            return hashlib.sha256(repr(sorted(manifest.sha256.items())).encode()).hexdigest()
+        return None
+
     def lease(self, name: str, model_id: str, build: Build, report: Report) -> Lease:
         """The entry, built first if it is absent or damaged."""
         folder = self._converted / name

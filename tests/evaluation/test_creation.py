@@ -1,0 +1,91 @@
+import pytest
+import sacrebleu
+
+from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
+from translator.errors import TranslatorError
+from translator.evaluation import scoring
+from translator.evaluation.files.test_sets import MultiwaySet
+from translator.evaluation.files.uploads import Upload
+from translator.evaluation.metrics import score_systems
+from translator.evaluation.statistics.report import build_report
+from translator.evaluation.studies.creation import Request, create_study, draft_study
+
+FILE = f"source,reference,Other,direct\n{QUESTION},{DIRECT[0]},Où ?,x\n{ANSWER},{DIRECT[1]},Las.,\n"
+
+
+def create(translator, store, systems=("model:direct", "bridged"), name="study", target="fr", progress=None):
+    draft = draft_study(translator, store, Request(name, "German", target, systems), Upload("a.csv", FILE.encode()))
+    return create_study(translator, store, draft, (progress if progress is not None else []).append)
+
+
+def test_a_study_freezes_routes_models_and_columns_with_what_made_them(german_french_hub, make_translator, store):
+    progress = []
+    systems = ("model:direct", "bridged", "other", "opus-mt-de-en,opus-mt-en-fr", "starter")
+    create(make_translator(beam_size=2), store, systems, progress=progress)
+    contents = store.load("study")
+    assert list(contents.items[0].outputs.items())[:4] == [
+        ("direct", DIRECT[0]), ("bridged", BRIDGED[0]), ("Other", "Où ?"),
+        ("opus-mt-de-en + opus-mt-en-fr", BRIDGED[0]),
+    ]  # fmt: skip
+    made_by = contents.study.systems
+    assert [step["model"] for step in made_by["bridged"]["steps"]] == [
+        f"Helsinki-NLP/opus-mt-{p}" for p in ("de-en", "en-fr")
+    ]
+    assert len({step["sha256"] for system in made_by.values() for step in system.get("steps", ())} - {None}) == 4
+    assert made_by["direct"]["settings"] == {"engine": "ctranslate2", "precision": "int8", "beam_size": 2}
+    assert made_by["Other"] == {"file": "a.csv", "column": "Other"}
+    assert (progress[-1].done, progress[-1].total) == (8, 8)
+    scores = {row.system: row.scores.chrf for row in build_report(contents).automatic}
+    assert scores["bridged"] == round(sacrebleu.corpus_chrf(list(BRIDGED), [DIRECT]).score, 2)
+    assert scores["direct"] == 100
+
+
+@pytest.mark.parametrize(
+    ("request_", "cause"),
+    [
+        ({"systems": ("direct", "bridged")}, "also a column"),
+        ({"systems": ("bridged", "column:direct")}, "Line 3 of a.csv has nothing in column 'direct'"),
+        ({"systems": ("bridged", "Bridged")}, "2 to 20 different systems"),
+        ({"systems": ("bridged", "../model")}, "not direct, bridged, a column or a model"),
+        ({"systems": ("model:direct", "starter")}, "nothing to rate"),
+        ({"target": "en"}, "nothing to bridge"),
+        ({"target": "de"}, "both German"),
+        ({"name": "Quick-Votes"}, "kept for the votes"),
+        ({"name": " "}, "Give the study a name"),
+    ],
+)
+def test_a_study_that_cannot_be_made_leaves_nothing(starter, store, request_, cause):
+    with pytest.raises(TranslatorError, match=cause):
+        create(starter, store, **request_)
+    assert store.summaries() == []
+
+
+def test_a_name_is_used_once(starter, store):
+    create(starter, store, ("other", "reference"), "Étude")
+    with pytest.raises(TranslatorError, match="exists already"):
+        create(starter, store, name="étude")
+
+
+def test_scores_are_sacrebleus_and_equal_outputs_do_not_differ():
+    references = [f"le chat numéro {n} dort sous la table ." for n in range(30)]
+    worse = [" ".join(text.split()[: 3 + n % 4]) for n, text in enumerate(references)]
+    scores = score_systems({"one": worse, "same": worse, "best": references}, references, "fr")
+    assert scores["one"].bleu == round(sacrebleu.corpus_bleu(worse, [references]).score, 2)
+    assert [score.chrf_p for score in scores.values()] == [None, 1, pytest.approx(1 / 1001)]
+    assert "|bs:1000|seed:12345|" in scores["one"].bleu_signature
+    assert "tok:zh" in score_systems({"one": ["猫在睡觉"]}, ["猫在睡觉"], "zh-Hant")["one"].bleu_signature
+
+
+def test_a_failing_pair_leaves_the_others_scored(german_french_hub, make_translator):
+    texts = {"de": [QUESTION, ANSWER, QUESTION], "fr": [*DIRECT, ""], "pt-BR": ["Onde?", "Sim.", "Onde?"]}
+    translator, test_set = make_translator(model_source="hub"), MultiwaySet("set", texts, [])
+    pairs = scoring.choose_pairs(translator, test_set, "deu-fr, de-pt-BR", None)
+    result = scoring.evaluate(translator, test_set, pairs)
+    assert [(row.target, row.route, row.scores.sentences) for row in result.rows] == [
+        ("fr", "direct", 2),
+        ("fr", "bridged", 2),
+    ]
+    assert result.grid("chrf")["de", "fr"].direct == 100 > result.grid("chrf")["de", "fr"].bridged
+    assert [failure[:9] for failure in result.failures] == ["de-pt-BR:"]
+    with pytest.raises(TranslatorError, match="'de-es' is no pair of set"):
+        scoring.choose_pairs(translator, test_set, "de-es", None)

@@ -1,0 +1,152 @@
+import csv
+import gzip
+import io
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from translator.errors import InputError
+from translator.evaluation.files.sentences import read_sentences
+from translator.evaluation.files.test_sets import from_uploads, read_test_set
+from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, read_upload
+
+ROWS = [("Ja, gern.", "Oui, volontiers."), ('Er sagte "nein".', "Il a dit « non »."), ("NA", "007")]
+KNOWN = {"de", "fr", "en", "id", "pt"}
+
+
+def delimited(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(**sheets):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as writer:
+        for name, rows in sheets.items():
+            pd.DataFrame(dict(enumerate(row)) for row in rows).to_excel(
+                writer, sheet_name=name, header=False, index=False
+            )
+    return content.getvalue()
+
+
+def read(name, content, **columns):
+    file = read_sentences(
+        Upload(name, content if isinstance(content, bytes) else content.encode()), "de", "fr", **columns
+    )
+    names = filter(None, (file.source_column, file.reference_column))
+    return list(zip(*map(file.texts, names), strict=True))
+
+
+HEADED = [("source", "reference"), *ROWS]
+RAW = "\n".join(map("\t".join, HEADED))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", delimited(HEADED)),
+        ("a.CSV", "\ufeffsep=;\r\n" + delimited(HEADED, delimiter=";")),
+        ("a.csv", delimited(HEADED, delimiter="|", lineterminator="\r")),
+        ("a.csv", "Deutsch, Stand 2026\n\n" + delimited([(" Source ", "REFERENCE"), (), *ROWS, ("", "")])),
+        ("a.csv", delimited([("", "French", "German", ""), *((i, b, a, "") for i, (a, b) in enumerate(ROWS))])),
+        ("a.csv", delimited([("sentence", "de", "fr"), *((i, *row) for i, row in enumerate(ROWS))])),
+        ("a.csv", delimited([*HEADED[:2], HEADED[0], *HEADED[2:]], lineterminator="\r\r\n")),
+        ("a.tsv", RAW),
+        ("a.txt", RAW),
+        ("a.txt", delimited(HEADED)),
+        ("a.tsv", delimited(HEADED, delimiter="\t")),
+        ("a.tsv", delimited(HEADED, delimiter="\t", quoting=csv.QUOTE_ALL)),
+        ("a.xlsx", workbook(notes=[["Made in May"]], data=[["My study"], [], *HEADED, []])),
+    ],
+    ids=lambda value: value if len(value) < 8 else "",
+)
+def test_a_table_reads_the_same_however_it_was_saved(name, content):
+    assert read(name, content) == ROWS
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [('"Komm her!"', '"Viens !"')],
+        [('"Komm', "a"), ('her!"', "b")],
+        [('"Ja, Tom."', "a"), ("Nein, Tom.", "b")],
+        [('"Ja", sagte er.', '"Oui'), ("b", "c")],
+    ],
+)
+def test_quotation_marks_in_a_plain_tsv_are_text(rows):
+    assert read("a.tsv", "\n".join(map("\t".join, [HEADED[0], *rows]))) == rows
+
+
+sentences = st.text('ab ,;|"\n\t=ü', min_size=1, max_size=8).map(str.strip).filter(bool)
+
+
+@given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=4), st.sampled_from(",;|"))
+def test_any_written_csv_reads_back(rows, separator):
+    assert read("a.csv", delimited([HEADED[0], *rows], delimiter=separator)) == rows
+
+
+def test_a_text_file_is_one_sentence_a_line():
+    lines = ["Text, der so beginnt; wirklich.", '"Ja, gern."', "Text", "Eins\u2028zwei"]
+    assert read("a.txt", "\r\n\r\n".join(lines)) == [(line,) for line in lines]
+    assert read("news.de", "source\nHallo.\n") == [("Hallo.",)]
+    assert read("a.csv", "source\nJa, gern.\n") == read("a.csv", 'source\n"Ja, gern."\n') == [("Ja, gern.",)]
+
+
+def test_columns_can_be_named():
+    assert read("a.csv", "x,Mein Satz,y\n1,Hallo,Salut", source_column="mein satz", reference_column="Y") == [
+        ("Hallo", "Salut")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "Hallo,Salut\nJa,Oui", "No column is named 'source': a.csv begins with 'Hallo,Salut'"),
+        ("a.csv", "Title\nsource,reference\n\nJa, gern.,Oui", "Line 4 of a.csv has 3 cells"),
+        ("a.csv", 'source,reference\na,b\n"Ja,Oui\nc,d', "Line 3 of a.csv has a quotation mark"),
+        ("a.csv", "source,reference\n,Oui", "Line 2 of a.csv has nothing in column 'source'"),
+        ("a.csv", "source,x,X\na,b,c", "two columns named 'X'"),
+        ("a.csv", "de,German\na,b", "either 'de' or 'German'"),
+        ("a.csv", "source,reference\n", "no rows"),
+        ("a.csv", "source\nGrüße".encode("cp1252"), r"not UTF-8 \(see line 2\)"),
+        ("a.txt", "source\nHallo".encode("utf-16-le"), "not UTF-8"),
+        ("a.txt", "Hallo\tSalut", "Line 1 of a.txt has a tab"),
+        ("a.txt", "x" * 5_001, "5,001 characters"),
+        ("a.txt", "Ja.\n" * (MAX_ROWS + 1), "over 50,000 rows"),
+        ("a.csv", "source\n" + "Ja.\n" * (MAX_ROWS + 1), "over 50,000 rows"),
+        ("a.xlsx", b"source", "no xlsx"),
+        ("a.xlsx", workbook(one=HEADED, two=HEADED), r"several sheets \(one, two\)"),
+        ("a.xlsx", workbook(one=[["source"], ["#NAME?"]]), "Line 2 of a.xlsx has a formula's error"),
+        ("a.xls", b"\xd0\xcf", "Save it as xlsx"),
+    ],
+    ids=lambda value: value if len(value) < 8 else "",
+)
+def test_a_doubtful_file_is_refused_with_its_cause(name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(name, content)
+
+
+def test_the_limits_are_inclusive_and_hold_for_unpacked_size():
+    assert len(read("a.csv", "source\n" + "Ja.\n" * MAX_ROWS)) == MAX_ROWS
+    for name, content in (("a.txt", b"x" * (MAX_BYTES + 1)), ("a.txt.gz", gzip.compress(b"x" * (MAX_BYTES + 1)))):
+        with pytest.raises(InputError, match="over 20 MB"):
+            read_upload(name, io.BytesIO(content))
+
+
+def test_a_test_set_is_told_from_its_other_columns():
+    found = from_uploads([Upload("a.csv", b"Test set\nid;German;fra;topic\ns1;Hallo;Salut;x\ns2;;Oui;y")], KNOWN)
+    assert found.texts == {"de": ["Hallo", ""], "fr": ["Salut", "Oui"]}
+    assert len(found.notes) == 3
+
+
+def test_a_folder_of_aligned_files(tmp_path):
+    names = {"de.txt": "de", "newstest.fr": "fr", "eng_Latn.devtest": "en", "test_pt.txt": "pt"}
+    for name in (*names, "document_ids.txt", "LICENSE.md"):
+        (tmp_path / name).write_text(f"{name}\n\nx\x0by\n")
+    assert read_test_set(tmp_path, KNOWN).texts == {code: [name, "", "x\x0by"] for name, code in names.items()}
+    (tmp_path / "de.txt").write_text("one\ntwo\n")
+    with pytest.raises(InputError, match=r"de\.txt has 2 lines, and .* has 3"):
+        read_test_set(tmp_path, KNOWN)

@@ -1,0 +1,1 @@
+"""Judging translations: blind studies, their statistics, and automatic scores."""

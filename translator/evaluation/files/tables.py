@@ -1,0 +1,180 @@
+"""CSV, TSV and xlsx as people save them, read as a header and rows of text."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import pandas as pd
+
+from translator.errors import InputError
+from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, too_many_rows
+
+Row = tuple[int, list[str]]  # With its line in the file, or its row in the sheet.
+HeaderScore = Callable[[list[str]], int]  # How many of a row's cells are names that are looked for; 0 if no header.
+
+_SEPARATORS = "\t,;|"
+_HEADER_WITHIN = 6  # Rows that are not empty. Any further down, a sentence could be taken for the header.
+_MOST_CELLS = 10_000_000
+_QUOTED = r'"(?:[^"]++|"")*+"'
+_SPREADSHEET_CELLS = re.compile(rf'(?:(?:{_QUOTED}|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
+
+
+class NoHeaderError(InputError):
+    def __init__(self, upload: Upload, first_row: str) -> None:
+        super().__init__(f"{upload.name} begins with {first_row.strip()[:80]!r}")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[Row]  # None is empty, and each is as wide as the header.
+    notes: list[str]
+
+    def column(self, name: str) -> list[str]:
+        index = self.columns.index(name)
+        return [cells[index].strip() for _, cells in self.rows]
+
+
+def plain_name(name: str) -> str:
+    """A column's name, without the case and spacing that people vary."""
+    return " ".join(re.split(r"[\s_-]+", name.strip().casefold()))
+
+
+def read_table(upload: Upload, score: HeaderScore, *, max_rows: int | None = MAX_ROWS) -> Table:
+    if upload.suffix in (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf"):
+        raise InputError(f"{upload.name} is of a kind that cannot be read. Save it as xlsx, CSV, TSV or plain text.")
+    rows, notes = _from_workbook(upload, score) if is_workbook(upload) else _from_text(upload, score)
+    filled = (row for row in rows if any(map(str.strip, row[1])))
+    _, header = next(filled)
+    columns = [" ".join(name.split()) or f"column {index}" for index, name in enumerate(header, start=1)]
+    seen = set()
+    for name in columns:
+        if plain_name(name) in seen:
+            raise InputError(f"{upload.name} has two columns named {name!r}. Rename one.")
+        seen.add(plain_name(name))
+
+    body: list[Row] = []
+    for number, cells in filled:
+        if any(map(str.strip, cells[len(columns) :])):
+            raise InputError(
+                f"Line {number} of {upload.name} has {len(cells)} cells, and the header has {len(columns)}. "
+                "Put quotes around a cell that holds the separator, or name every column."
+            )
+        if cells != header:  # Files that were joined repeat it.
+            body.append((number, cells[: len(columns)] + [""] * (len(columns) - len(cells))))
+        if (max_rows and len(body) > max_rows) or len(body) * len(columns) > 5 * _MOST_CELLS:
+            raise too_many_rows(upload)
+    if not body:
+        raise InputError(f"{upload.name} has a header, but no rows under it.")
+    return Table(columns, body, notes)
+
+
+def is_workbook(upload: Upload) -> bool:
+    return upload.suffix in (".xlsx", ".xlsm") or upload.content.startswith(b"PK\x03\x04")
+
+
+def _skipped(count: int) -> list[str]:
+    return [f"Left out {count} row(s) above the header."] if count else []
+
+
+def _from_text(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[str]]:
+    text = upload.text().replace("\r\r\n", "\r\n") if b"\r\r\n" in upload.content[:500] else upload.text()
+    if "\0" in text[:200]:
+        raise InputError(f"{upload.name} is not UTF-8 text. Save it as UTF-8, or as xlsx.")
+    head = list(islice((line for line in re.finditer(r"[^\r\n]+", text) if re.search(r"\w", line[0])), _HEADER_WITHIN))
+    readings = [
+        (index, separator, next(csv.reader([line[0][:20_000]], delimiter=separator, skipinitialspace=True)))
+        for index, line in enumerate(head)
+        for separator in _SEPARATORS
+    ]
+    # In a text file, "Text, der ..." begins a sentence.
+    readings = [r for r in readings if upload.suffix != ".txt" or r[1] == "\t" or score(r[2]) > 1]
+    best = max(readings, key=lambda reading: (score(reading[2]), len(reading[2])), default=None)
+    if not best or not score(best[2]):
+        raise NoHeaderError(upload, head[0][0] if head else text)
+    index, separator, _ = best
+    start = head[index].start()
+    lines_above = len(re.findall(r"\r\n|\r|\n", text[:start]))
+    return _split(upload, text[start:], separator, lines_above), _skipped(index)
+
+
+def _split(upload: Upload, text: str, separator: str, lines_above: int) -> Iterator[Row]:
+    is_quoted = separator != "\t" or _was_quoted_by_a_spreadsheet(text)
+    # The csv module rather than pandas, which pads, cuts or skips a broken row without naming its line.
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    line = lines_above + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = lines_above + reader.line_num + 1
+    except csv.Error as error:
+        cause = "a cell that is too long" if "limit" in str(error) else "a quotation mark out of place"
+        remedy = " Put the cell in quotes and double those inside it, or save it as xlsx." if "mark" in cause else ""
+        raise InputError(f"Line {line} of {upload.name} has {cause}.{remedy}") from None
+
+
+def _was_quoted_by_a_spreadsheet(text: str) -> bool:
+    """In the field's TSV files a quotation mark is part of the sentence; in a spreadsheet's, it wraps a cell."""
+    if '"' not in text or not _SPREADSHEET_CELLS.fullmatch(text):
+        return False
+    if text.startswith('"'):
+        return True
+    quoted = [cell[1:-1] for cell in re.findall(_QUOTED, text)]
+    widths = {line.count("\t") for line in re.split(r"[\r\n]+", text) if line.strip()}
+    if len(widths) == 1 and any("\t" in cell for cell in quoted):
+        return False  # A quotation that runs over several rows.
+    # A writer that wraps a cell for its comma wraps every such cell.
+    bare = re.sub(_QUOTED, "", text)
+    reasons = ['"', "\n", "\r", "\t", *(mark for mark in ",;" if mark not in bare)]
+    return all(not cell or any(reason in cell for reason in reasons) for cell in quoted)
+
+
+def _from_workbook(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[str]]:
+    found, first_row = {}, ""
+    for name, rows in _sheets(upload).items():
+        head = list(islice((row for row in rows if any(map(str.strip, row[1]))), _HEADER_WITHIN))
+        first_row = first_row or (", ".join(head[0][1]) if head else "")
+        header = max(head, key=lambda row: (score(row[1]), sum(map(bool, row[1]))), default=None)
+        if header and score(header[1]):
+            found[name] = rows[header[0] - 1 :], _skipped(head.index(header))
+    if not found:
+        raise NoHeaderError(upload, first_row)
+    if len(found) > 1:
+        raise InputError(f"{upload.name} has such a table on several sheets ({', '.join(found)}). Keep one of them.")
+    return next(iter(found.values()))
+
+
+def _sheets(upload: Upload) -> dict[str, list[Row]]:
+    most_rows = MAX_ROWS + 5_000  # With room for empty ones.
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(upload.content)).infolist()) > 10 * MAX_BYTES:
+            raise InputError(f"{upload.name} unpacks to over {10 * MAX_BYTES // 2**20} MB. Use a smaller file.")
+        with pd.ExcelFile(io.BytesIO(upload.content), engine="openpyxl") as workbook:
+            for sheet in workbook.book.worksheets:
+                if (sheet.max_column or 0) * min(sheet.max_row or 0, most_rows) > _MOST_CELLS:
+                    raise InputError(f"{upload.name} has {sheet.max_column:,} columns. Delete those without sentences.")
+            frames = pd.read_excel(workbook, None, header=None, dtype=object, na_filter=False, nrows=most_rows)
+    except InputError:
+        raise
+    except Exception:  # A damaged workbook surfaces as any exception of three libraries.
+        raise InputError(f"{upload.name} is damaged, has a password, or is no xlsx file.") from None
+    if any(len(frame) >= most_rows for frame in frames.values()):
+        raise too_many_rows(upload)
+    return {
+        name: [(number, _as_text(cells)) for number, cells in enumerate(frame.to_numpy().tolist(), start=1)]
+        for name, frame in frames.items()
+    }
+
+
+def _as_text(cells: Sequence[object]) -> list[str]:
+    return ["#NAME?" if cell != cell else str(cell) for cell in cells]  # pandas gives NaN for a formula's error.

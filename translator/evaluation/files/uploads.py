@@ -1,0 +1,65 @@
+"""A file's bytes, within a limit."""
+
+import gzip
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO
+
+from translator.errors import InputError
+
+MAX_BYTES = 20 * 2**20
+MAX_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+
+    def text(self) -> str:
+        try:
+            return self.content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = self.content.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f'{self.name} is not UTF-8 (see line {line}). Save it as UTF-8 text, "CSV UTF-8" or xlsx.'
+            ) from None
+
+    def lines(self) -> list[str]:
+        """Only real line ends count, so that aligned files stay aligned."""
+        text = self.text().rstrip("\r\n")
+        return re.split(r"\r*\n" if "\n" in text else "\r", text)
+
+
+def read_upload(name: str, stream: IO[bytes], limit: int = MAX_BYTES) -> Upload:
+    try:
+        content = (gzip.GzipFile(fileobj=stream) if name.lower().endswith(".gz") else stream).read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{name} is damaged, or is no gzip file.") from None
+    if len(content) > limit:
+        raise InputError(f"{name} is over {limit // 2**20} MB. Use a smaller file.")
+    if not content.strip():
+        raise InputError(f"{name} is empty.")
+    return Upload(name, content)
+
+
+def open_file(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_file(path: Path) -> Upload:
+    with open_file(path) as stream:
+        return read_upload(path.name, stream)
+
+
+def too_many_rows(upload: Upload) -> InputError:
+    return InputError(f"{upload.name} has over {MAX_ROWS:,} rows. Use a sample of it.")

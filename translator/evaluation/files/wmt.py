@@ -1,0 +1,54 @@
+"""WMT's relative rankings, as published for 2015: one comparison a row, where the lower rank wins."""
+
+from collections import Counter
+from functools import cache
+
+from translator.errors import InputError
+from translator.evaluation.files.tables import Table, plain_name
+from translator.evaluation.records import Choice, Contents, Item, Study, Vote, fingerprint
+from translator.languages import parse_language
+
+COLUMNS = (
+    "srclang", "trglang", "srcindex", "judgeid", "system1id", "system1rank", "system2id", "system2rank", "rankingid",
+)  # fmt: skip
+
+
+def column_key(name: str) -> str:
+    return plain_name(name).replace(" ", "")
+
+
+def read_wmt(name: str, file_name: str, table: Table) -> Contents:
+    by_key = {column_key(column): column for column in table.columns}
+    if missing := [column for column in COLUMNS if column not in by_key]:
+        raise InputError(f"{file_name} looks like WMT's judgements, but lacks the column {missing[0]}.")
+    language = cache(parse_language)
+    items: dict[str, Item] = {}
+    votes = []
+    occurrences: Counter[str] = Counter()
+    rows = zip(*(table.column(by_key[column]) for column in COLUMNS), strict=True)
+    for (line, _), row in zip(table.rows, rows, strict=True):
+        place = f"Line {line} of {file_name}"
+        if "" in row:
+            raise InputError(f"{place} has nothing in the column {by_key[COLUMNS[row.index('')]]}.")
+        source, target, index, judge, system_a, rank_a, system_b, rank_b, screen = row
+        if system_a == system_b:
+            raise InputError(f"{place} compares {system_a} with itself.")
+        key = f"{language(source)}-{language(target)}/{index}"
+        items.setdefault(key, Item(key, language(source), language(target)))
+        choice = _choice(_rank(rank_a, place), _rank(rank_b, place))
+        identity = fingerprint(key, judge, screen, system_a, system_b)
+        occurrences[identity] += 1
+        vote_id = f"w{identity}-{occurrences[identity]}"
+        votes.append(Vote(vote_id, key, judge, judge, system_a, system_b, choice, screen=screen))
+    return Contents(Study(name, "wmt"), list(items.values()), votes)
+
+
+def _rank(text: str, place: str) -> int:
+    whole = text.removesuffix(".0")
+    if not (whole.isdecimal() and len(whole) < 4 and int(whole)):
+        raise InputError(f"{place} has the rank {text[:20]!r}. A rank is a whole number from 1.")
+    return int(whole)
+
+
+def _choice(rank_a: int, rank_b: int) -> Choice:
+    return "tie" if rank_a == rank_b else "a" if rank_a < rank_b else "b"

@@ -1,0 +1,129 @@
+"""What a study consists of."""
+
+import hashlib
+import json
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import combinations
+from typing import Any, Literal, Required
+
+from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
+
+Side = Literal["a", "b"]
+Choice = Literal["a", "b", "tie", "both_bad"]
+VoteKind = Literal["first", "repeat", "check"]
+Origin = Literal["own", "quick", "wmt"]
+
+QUICK_VOTES = "quick-votes"
+ERROR_TAGS = ("meaning", "omission", "addition", "grammar", "word choice", "politeness", "gender")
+
+
+class Design(BaseModel):
+    """How a study's comparisons are dealt."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    per_rater: int = Field(default=100, ge=1, le=10_000)
+    overlap: float = Field(default=0.2, ge=0, le=1)
+    repeats: float = Field(default=0.05, ge=0, le=0.5)
+    checks: float = Field(default=0.1, ge=0, le=0.5)
+    instructions: str = Field(default="", max_length=2_000)
+
+
+class ModelUse(TypedDict, total=False):
+    model: Required[str]
+    token: str | None
+    sha256: str | None
+
+
+class MadeBy(TypedDict, total=False):
+    """What made a system's outputs: models and settings, or a column of a file."""
+
+    steps: list[ModelUse]
+    settings: dict[str, Any]
+    version: str
+    warnings: list[str]
+    file: str
+    column: str
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    origin: Origin
+    design: Design = field(default_factory=Design)
+    systems: Mapping[str, MadeBy] = field(default_factory=dict)
+    created: str = field(default_factory=now)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    key: str
+    source_language: str
+    target_language: str
+    source: str = ""  # WMT's files hold no text.
+    reference: str = ""
+    outputs: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def pair(self) -> str:
+        return f"{self.source_language}-{self.target_language}"
+
+    def comparisons(self) -> Iterator[tuple[str, str, bool]]:
+        """Each two systems, in alphabetical order, and whether a rater would see the same text from both."""
+        shown = {system: as_shown(text) for system, text in self.outputs.items()}
+        return ((first, second, shown[first] == shown[second]) for first, second in combinations(sorted(shown), 2))
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    id: str
+    item: str
+    rater: str
+    rater_name: str
+    system_a: str
+    system_b: str
+    choice: Choice
+    kind: VoteKind = "first"
+    blind: bool = True
+    damaged_side: Side | Literal[""] = ""  # In a check, both sides name one system, and this side shows the copy.
+    damaged_text: str = ""
+    tags_a: tuple[str, ...] = ()
+    tags_b: tuple[str, ...] = ()
+    comment: str = ""
+    seconds: float | None = None
+    time: str = ""
+    screen: str = ""  # In WMT's files, the ranking that this comparison was taken from.
+
+    @property
+    def winner(self) -> str | None:
+        return self.system_a if self.choice == "a" else self.system_b if self.choice == "b" else None
+
+    @property
+    def comparison(self) -> tuple[str, str, str]:
+        """The same whichever side each system was on."""
+        return self.item, min(self.system_a, self.system_b), max(self.system_a, self.system_b)
+
+
+@dataclass(frozen=True)
+class Contents:
+    study: Study
+    items: Sequence[Item]
+    votes: Sequence[Vote] = ()
+
+
+def as_shown(text: str) -> str:
+    """Without the habits of spacing and encoding that a reader cannot see, but that would tell systems apart."""
+    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
+    return "\n".join(lines).strip()
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,196 @@
+"""Direct against bridged on a multi-way test set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import permutations
+from statistics import mean
+from typing import Any, Literal
+
+from translator.errors import InputError, NoRouteError, TranslatorError
+from translator.evaluation.files.test_sets import MultiwaySet
+from translator.evaluation.metrics import Scores, score_systems
+from translator.evaluation.outputs import translate_all
+from translator.evaluation.records import MadeBy
+from translator.languages import base_language, parse_language
+from translator.models.local import STARTER_ID
+from translator.planning import Plan, RouteChoice
+from translator.progress import Progress, Report, silent
+from translator.routing.cards import ModelCard
+from translator.routing.routes import ROUTE_KINDS, RouteKind, legs
+from translator.service import Translator
+
+Metric = Literal["chrf", "bleu"]
+METRIC_NAMES: dict[Metric, str] = {"chrf": "chrF", "bleu": "BLEU"}
+_MOST_PAIRS_UNASKED = 60  # Each may download a model.
+
+
+@dataclass(frozen=True)
+class RouteScore:
+    source: str
+    target: str
+    route: RouteKind
+    scores: Scores
+    made_by: MadeBy
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "target": self.target,
+            "route": self.route,
+            **asdict(self.scores),
+            **self.made_by,
+        }
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One pair on one metric."""
+
+    direct: float | None
+    bridged: float | None
+    p_value: float | None
+
+    @property
+    def lead(self) -> float | None:
+        return None if self.direct is None or self.bridged is None else self.direct - self.bridged
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p_value is not None and self.p_value < 0.05
+
+
+@dataclass
+class Evaluation:
+    test_set: str
+    rows: list[RouteScore] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def grid(self, metric: Metric) -> dict[tuple[str, str], Cell]:
+        cells: dict[tuple[str, str], Cell] = {}
+        for row in self.rows:
+            cell = cells.get((row.source, row.target), Cell(None, None, None))
+            values = {row.route: getattr(row.scores, metric), "p_value": getattr(row.scores, f"{metric}_p")}
+            cells[row.source, row.target] = replace(cell, **values)
+        return cells
+
+    def axes(self) -> tuple[list[str], list[str]]:
+        return sorted({row.source for row in self.rows}), sorted({row.target for row in self.rows})
+
+    def signatures(self, metric: Metric) -> list[str]:
+        return list(dict.fromkeys(getattr(row.scores, f"{metric}_signature") for row in self.rows))
+
+    def summary(self, metric: Metric) -> str:
+        both = [cell for cell in self.grid(metric).values() if cell.lead is not None]
+        if not both:
+            return "No pair has both routes."
+        leads = [cell.lead or 0 for cell in both if cell.is_clear]
+        return (
+            f"Mean {METRIC_NAMES[metric]} over the pairs with both routes ({len(both)}): "
+            f"direct {mean(cell.direct or 0 for cell in both):.1f}, bridged {mean(c.bridged or 0 for c in both):.1f}. "
+            f"Direct is clearly ahead in {sum(lead > 0 for lead in leads)}, "
+            f"bridged in {sum(lead < 0 for lead in leads)}."
+        )
+
+
+def known_languages(translator: Translator) -> set[str]:
+    """Of every model, in use or not, so that a file is read the same way under any settings."""
+    return {language for card in translator.library.cards.values() for language in card.sources | card.targets}
+
+
+def choose_pairs(
+    translator: Translator, test_set: MultiwaySet, given: str | None, model: ModelCard | None
+) -> list[tuple[str, str]]:
+    """The pairs named, as in "de-fr,cs-ru"; else all that there are models for."""
+    if given and (names := given.replace(",", " ").split()):
+        return list(dict.fromkeys(_pair(name, test_set) for name in names))
+
+    def is_served(source: str, target: str) -> bool:
+        if model:
+            return bool(list(_with_model(model, source, target)))
+        routes = translator.planner.routes(source, target)
+        return bool(routes.direct or routes.bridged)
+
+    pairs = [(source, target) for source, target in permutations(test_set.texts, 2) if is_served(source, target)]
+    if not pairs:
+        who = f"{model.name} translates" if model else "The models translate"
+        raise NoRouteError(f"{who} between none of the languages of {test_set.name}: {', '.join(test_set.texts)}.")
+    if len(pairs) > _MOST_PAIRS_UNASKED and not model:
+        raise InputError(f"{test_set.name} makes {len(pairs):,} pairs. Name those to score, as in de-fr,cs-ru.")
+    return pairs
+
+
+def evaluate(
+    translator: Translator,
+    test_set: MultiwaySet,
+    pairs: Sequence[tuple[str, str]],
+    model: ModelCard | None = None,
+    report: Report = silent,
+) -> Evaluation:
+    """`model` takes every step. A pair that fails is named in `failures`, and the others are kept."""
+    evaluation = Evaluation(test_set.name, notes=list(test_set.notes))
+    covered = {language for pair in pairs for language in pair}
+    if len(covered) < len(test_set.texts):
+        evaluation.notes.append(f"Not scored: {', '.join(sorted(test_set.texts.keys() - covered))}.")
+    for index, (source, target) in enumerate(pairs):
+
+        def report_pair(
+            progress: Progress, label: str = f"{source}-{target}, pair {index + 1} of {len(pairs)}"
+        ) -> None:
+            report(replace(progress, label=label) if progress.is_pause else progress)
+
+        try:
+            evaluation.rows += _score_pair(translator, test_set, source, target, model, report_pair)
+        except TranslatorError as error:
+            evaluation.failures.append(f"{source}-{target}: {error}")
+    if not evaluation.rows:
+        raise TranslatorError(evaluation.failures[0])
+    rows = len(next(iter(test_set.texts.values())))
+    if any(row.scores.sentences < rows for row in evaluation.rows):
+        evaluation.notes.append("A row with an empty source or reference is left out for that pair.")
+    if not model:
+        starter = any(step["model"] == STARTER_ID for row in evaluation.rows for step in row.made_by["steps"])
+        evaluation.notes += ["Scored with the small starter model, which is far weaker than OPUS-MT."] * starter
+    return evaluation
+
+
+def _score_pair(
+    translator: Translator, test_set: MultiwaySet, source: str, target: str, model: ModelCard | None, report: Report
+) -> list[RouteScore]:
+    rows = [row for row in zip(test_set.texts[source], test_set.texts[target], strict=True) if all(row)]
+    if not rows:
+        raise InputError("No row has both languages.")
+    texts, references = zip(*rows, strict=True)
+    chosen = list(_with_model(model, source, target)) if model else []
+    if model and not chosen:
+        raise NoRouteError(f"{model.name} does not translate this pair, directly or through English.")
+    plan = translator.planner.plan(source, target, chosen)
+    choices = chosen or _existing(plan)
+    outputs = dict(zip((c.kind for c in choices), translate_all(translator, plan, choices, texts, report), strict=True))
+    scores = score_systems({kind: made.texts for kind, made in outputs.items()}, references, target)
+    return [RouteScore(source, target, kind, scores[kind], made.made_by) for kind, made in outputs.items()]
+
+
+def _existing(plan: Plan) -> list[RouteChoice]:
+    return [RouteChoice(kind) for kind in ROUTE_KINDS if getattr(plan.ranked(), kind)]
+
+
+def _with_model(model: ModelCard, source: str, target: str) -> Iterator[RouteChoice]:
+    for kind in ROUTE_KINDS:
+        steps = legs(kind, source, target)
+        if steps and all(base_language(s) in model.sources and base_language(t) in model.targets for s, t in steps):
+            yield RouteChoice(kind, (model.id,) * len(steps))
+
+
+def _pair(name: str, test_set: MultiwaySet) -> tuple[str, str]:
+    """A tag may have hyphens of its own, as in de-pt-BR."""
+    for at in (index for index, character in enumerate(name) if character == "-"):
+        try:
+            source, target = parse_language(name[:at]), parse_language(name[at + 1 :])
+        except InputError:
+            continue
+        if source != target and {source, target} <= test_set.texts.keys():
+            return source, target
+    raise InputError(
+        f"{name[:40]!r} is no pair of {test_set.name}. Join two of {', '.join(test_set.texts)} by a hyphen."
+    )

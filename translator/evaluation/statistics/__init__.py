@@ -1,0 +1,1 @@
+"""From votes to a report. Nothing here reads or writes."""

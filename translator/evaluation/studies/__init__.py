@@ -1,0 +1,1 @@
+"""Making, keeping and rating studies."""

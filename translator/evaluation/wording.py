@@ -1,0 +1,209 @@
+"""A report's tables in words, for the terminal and the page alike."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from translator.evaluation.statistics.matches import Match
+from translator.evaluation.statistics.report import StudyReport
+from translator.evaluation.statistics.tally import FEWEST_SENTENCES
+from translator.models.local import STARTER_ID
+
+NONE = "–"
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    caption: str = ""
+    text_columns: int = 1  # The first ones. The others hold figures.
+
+
+def p_value(p: float | None) -> str:
+    return NONE if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def counts(report: StudyReport) -> str:
+    aside = report.set_aside
+    kinds = (
+        (aside.repeats, "repeated"),
+        (aside.checks, "on attention checks"),
+        (aside.not_blind, "cast after the labels were seen"),
+        (aside.flagged, "by flagged raters"),
+    )
+    listed = ", ".join(f"{count:,} {kind}" for count, kind in kinds if count)
+    counted = f"Blind votes: {report.votes:,}. Raters: {len(report.raters):,}. Sentences: {report.sentences:,}."
+    steps = [step for made_by in report.systems.values() for step in made_by.get("steps", ())]
+    starter = " Outputs of the small starter model say little about OPUS-MT."
+    return counted + f" Set aside: {listed}." * bool(listed) + starter * any(s["model"] == STARTER_ID for s in steps)
+
+
+def sections(report: StudyReport) -> list[Section]:
+    """Those that have something to show."""
+    return [section for section in _sections(report) if section.rows]
+
+
+def _sections(report: StudyReport) -> Iterator[Section]:
+    has_groups = any(rank.group > 1 for rank in report.ranking)
+    unranked = f" Votes on fewer than {FEWEST_SENTENCES} sentences: {', '.join(report.unranked)}." * bool(
+        report.unranked
+    )
+    yield Section(
+        "ranking",
+        "Ranking",
+        ["System", "Score", "95% interval", "Rank", "Cluster", *["Group"] * has_groups],
+        [
+            [
+                rank.system,
+                f"{rank.score:+.2f}",
+                f"{rank.low:+.2f} to {rank.high:+.2f}",
+                " to ".join(map(str, sorted({rank.best_rank, rank.worst_rank}))),
+                rank.cluster,
+                *[rank.group] * has_groups,
+            ]
+            for rank in report.ranking
+            if len(report.ranking) + len(report.unranked) > 2
+        ],
+        "Bradley-Terry log strengths, with intervals from resampling sentences."
+        + " Groups never met, so their scores do not compare." * has_groups
+        + unranked,
+    )
+    yield _matches(
+        "matches",
+        "Wins, ties and losses",
+        report.matches,
+        "Intervals are 95%. “Preferred” leaves ties out. Identical outputs were not rated, and count among the ties’ "
+        "share. p is from a sign-flip test over sentences, with Holm’s correction within a language pair.",
+    )
+    yield _matches(
+        "not_blind", "Not blind", report.not_blind, "Cast after the labels were seen. They count nowhere else."
+    )
+    signatures = dict.fromkeys(
+        f"{name} {signature}"
+        for row in report.automatic
+        for name, signature in (("BLEU", row.scores.bleu_signature), ("chrF", row.scores.chrf_signature))
+    )
+    yield Section(
+        "automatic",
+        "Automatic scores",
+        ["Pair", "System", "chrF", "p", "BLEU", "p", "Sentences"],
+        [
+            [
+                row.pair,
+                row.system,
+                f"{row.scores.chrf:.1f} ± {row.scores.chrf_margin:.1f}",
+                p_value(row.scores.chrf_p),
+                f"{row.scores.bleu:.1f} ± {row.scores.bleu_margin:.1f}",
+                p_value(row.scores.bleu_p),
+                f"{row.scores.sentences:,}",
+            ]
+            for row in report.automatic
+        ],
+        f"p is from a paired bootstrap against the first system. {'; '.join(signatures)}",
+        2,
+    )
+    yield _agreement(report)
+    yield _raters(report)
+    yield Section(
+        "disagreements",
+        "Where raters disagree most",
+        ["Sentence", "First", "Second", "For first", "Ties", "For second"],
+        [
+            [
+                d.source or d.item,
+                f"{d.system}\n{d.text}".strip(),
+                f"{d.opponent}\n{d.opponent_text}".strip(),
+                d.wins,
+                d.ties,
+                d.losses,
+            ]
+            for d in report.disagreements
+        ],
+        text_columns=3,
+    )
+    tagged = {(count.tag, count.system): count for count in report.tags}
+    systems = sorted({system for _, system in tagged})
+    yield Section(
+        "tags",
+        "Error tags",
+        ["Tag", *systems],
+        [
+            [tag, *(f"{c.count} of {c.shown}" if (c := tagged.get((tag, system))) else 0 for system in systems)]
+            for tag in sorted({tag for tag, _ in tagged})
+        ],
+    )
+    comments = [[c.source, c.rater_name, c.system_a, c.system_b, c.comment] for c in report.comments]
+    yield Section("comments", "Comments", ["Sentence", "Rater", "A was", "B was", "Comment"], comments, text_columns=5)
+    made = [[name, _made_by(made_by)] for name, made_by in report.systems.items()]
+    yield Section("systems", "What made the outputs", ["System", "Made by"], made, text_columns=2)
+
+
+def _matches(key: str, title: str, matches: Sequence[Match], caption: str) -> Section:
+    def row(match: Match) -> list[object]:
+        ties = f"{match.ties:,} + {match.identical:,} identical" if match.identical else f"{match.ties:,}"
+        outcomes = (
+            (f"{match.wins:,}", match.win_share),
+            (ties, match.tie_share),
+            (f"{match.losses:,}", match.loss_share),
+        )
+        is_enough = match.sentences >= FEWEST_SENTENCES
+        return [
+            match.pair,
+            f"{match.system}\nagainst {match.opponent}",
+            *(f"{count}\n{share}" if is_enough else count for count, share in outcomes),
+            match.both_bad,
+            match.preference if is_enough else "too few votes",
+            p_value(match.p_adjusted) if is_enough else NONE,
+        ]
+
+    columns = ["Pair", "System", "Wins", "Ties", "Losses", "Ties, both bad", "Preferred", "p"]
+    return Section(key, title, columns, list(map(row, matches)), caption, 2)
+
+
+def _agreement(report: StudyReport) -> Section:
+    def figure(value: float | None) -> str:
+        return NONE if value is None else f"{value:.3f}"
+
+    agreement, bias = report.agreement, report.side_bias
+    rows: list[list[object]] = [
+        ["Kappa between raters", figure(agreement.inter_kappa), f"{agreement.inter_pairs:,} pairs of votes"],
+        ["Kappa within raters", figure(agreement.intra_kappa), f"{agreement.intra_pairs:,} pairs of votes"],
+        ["Krippendorff’s alpha", figure(agreement.alpha), "different raters"],
+    ]
+    if bias:
+        rows.append(["Chose side A", bias.share_a, f"{bias.chose_a + bias.chose_b:,} votes, p {p_value(bias.p_value)}"])
+    caption = f"{agreement.kappa_method}. A dash means that no two votes compare, or that all are the same."
+    return Section("agreement", "Agreement and side bias", ["", "Value", "From"], rows * bool(report.votes), caption)
+
+
+def _raters(report: StudyReport) -> Section:
+    def of(part: int, whole: int) -> str:
+        return f"{part} of {whole}" if whole else NONE
+
+    rows = [
+        [
+            rater.name,
+            rater.flag or "",
+            f"{rater.votes:,}",
+            NONE if rater.median_seconds is None else f"{rater.median_seconds:.1f} s",
+            of(rater.checks_passed, rater.checks),
+            of(rater.repeats_same, rater.repeats),
+            NONE if report.origin == "wmt" else of(rater.chose_a, rater.chose_a + rater.chose_b),
+        ]
+        for rater in report.raters
+    ]
+    columns = ["Rater", "Flag", "Votes", "Median time", "Checks passed", "Same on repeat", "Chose A"]
+    flagged = sum(bool(rater.flag) for rater in report.raters)
+    fate = "left out of" if report.method["without_flagged"] else "included in"
+    return Section("raters", "Raters", columns, rows, f"{flagged} flagged, and {fate} the results." * bool(flagged), 2)
+
+
+def _made_by(made_by: Mapping[str, Any]) -> str:
+    if "column" in made_by:
+        return f"The column {made_by['column']!r} of {made_by.get('file')}"
+    steps = " → ".join(f"{step.get('model')} {step.get('token') or ''}".strip() for step in made_by.get("steps", ()))
+    settings = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in made_by.get("settings", {}).items())
+    return "\n".join(filter(None, [steps, settings, *made_by.get("warnings", ())]))
