@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from translator.cli import lookup, models, serve, translate
+from translator.cli import evaluate, lookup, models, serve, study, translate
 from translator.errors import TranslatorError
 
 
@@ -17,9 +17,10 @@ def build_app() -> typer.Typer:
         no_args_is_help=True,
         pretty_exceptions_enable=False,
     )
-    for command in (serve.serve, translate.translate, lookup.detect, lookup.route, lookup.languages):
+    for command in (serve.serve, translate.translate, lookup.detect, lookup.route, lookup.languages, evaluate.evaluate):
         app.command()(command)
     app.add_typer(models.build_app(), name="models")
+    app.add_typer(study.build_app(), name="study")
     return app
 
 

@@ -3,14 +3,17 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich import box
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from translator.errors import InputError
 from translator.progress import Progress
@@ -63,6 +66,24 @@ def say(message: str) -> None:
 def results_console() -> Console:
     # Users' text must never be read as markup or as emoji codes.
     return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+
+
+def printable(text: str) -> str:
+    """Raters' names and comments must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def print_table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "", text_columns: int = 1
+) -> None:
+    """Columns after the first `text_columns` hold figures."""
+    table, screen = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), results_console()
+    for index, column in enumerate(columns):
+        table.add_column(printable(column), justify="left" if index < text_columns else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else printable(str(cell)) for cell in row))
+    for part in filter(None, (Text(title, "bold"), table, Text(printable(caption), "dim"))):
+        screen.print(part)
 
 
 @contextmanager

@@ -1,0 +1,64 @@
+"""`translator evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+
+from translator.cli import console
+from translator.errors import TranslatorError
+from translator.routing.cards import ModelCard
+from translator.service import Translator
+from translator.settings import read_settings
+
+if TYPE_CHECKING:
+    from translator.evaluation.scoring import Cell
+
+
+def evaluate(
+    test: Annotated[Path, typer.Option(help="A table with a language per column, or a folder of aligned files.")],
+    model: Annotated[str | None, typer.Option(metavar="DIR", help="A model's folder or name, for every step.")] = None,
+    pairs: Annotated[str | None, typer.Option(metavar="de-fr,...", help="Default: all that have a model.")] = None,
+    as_json: console.JsonOption = False,
+) -> None:
+    """Score direct against bridged on a test set, with BLEU and chrF."""
+    from translator.evaluation import scoring  # Imports pandas, which no other command should wait for.
+    from translator.evaluation.files.test_sets import read_test_set
+
+    translator, card = _translator(model)
+    test_set = read_test_set(test, scoring.known_languages(translator))
+    chosen = scoring.choose_pairs(translator, test_set, pairs, card)
+    with console.progress_display() as show:
+        result = scoring.evaluate(translator, test_set, chosen, card, lambda progress: show(test_set.name, progress))
+    if as_json:
+        console.write_json([row.to_dict() for row in result.rows])
+    else:
+        sources, targets = result.axes()
+        for metric, name in scoring.METRIC_NAMES.items():
+            grid = result.grid(metric)
+            rows = [[source, *(_cell(grid.get((source, target))) for target in targets)] for source in sources]
+            caption = "\n".join([result.summary(metric), *result.signatures(metric), ""])
+            console.print_table(f"{name}: direct / bridged, * where p < 0.05", ["From \\ to", *targets], rows, caption)
+    for note in result.notes:
+        console.say(note)
+    if result.failures:
+        raise TranslatorError(f"{len(result.failures)} pair(s) were not scored. {result.failures[0]}")
+
+
+def _translator(model: str | None) -> tuple[Translator, ModelCard | None]:
+    if model and (Path(model).is_dir() or model.startswith((".", "/", "~"))):
+        folder = Path(model).expanduser().resolve()
+        # The folder takes every step, so there is nothing to ask the hub.
+        translator = Translator(read_settings().model_copy(update={"model_source": "starter"}), extra_model=folder)
+        return translator, translator.library.cards[str(folder)]
+    translator = Translator()
+    return translator, translator.library.card(model) if model else None
+
+
+def _cell(cell: "Cell | None") -> Text:
+    if cell is None:
+        return Text()
+    scores = " / ".join("–" if score is None else f"{score:.1f}" for score in (cell.direct, cell.bridged))
+    colour = "green" if (cell.lead or 0) > 0 else "yellow"
+    return Text(f"{scores}*", f"bold {colour}") if cell.is_clear else Text(scores, colour if cell.lead else "")

@@ -1,0 +1,176 @@
+"""`translator study`. Whoever can run it can read the database, so it asks for no key.
+
+pandas and SciPy take a second to import, which only the commands that use them should pay.
+"""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from pydantic import ValidationError
+
+from translator.cli import console
+from translator.errors import InputError
+from translator.evaluation.records import Design
+from translator.evaluation.studies.store import StudyStore
+from translator.routing.routes import ROUTE_KINDS
+from translator.service import Translator
+from translator.settings import read_settings
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The study's name.")]
+PairOption = Annotated[str | None, typer.Option(help="Report on one language pair, such as de-fr.")]
+FlaggedOption = Annotated[bool, typer.Option("--without-flagged", help="Leave out the raters who are flagged.")]
+_USUAL = Design()
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(help="Make blind studies, and report on their votes.", no_args_is_help=True)
+    app.command()(create)
+    app.command("list")(list_studies)
+    app.command("import")(import_votes)
+    for command in (report, export, close, delete):
+        app.command()(command)
+    return app
+
+
+def _store() -> StudyStore:
+    return StudyStore(read_settings().home)
+
+
+def create(
+    name: Name,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The sentences: txt, CSV, TSV or xlsx.")],
+    source: console.SourceOption,
+    target: console.TargetOption,
+    systems: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--system",
+            help="Once for each: direct, bridged, a model, FIRST,SECOND for a bridge, or a column. "
+            "Default: direct and bridged.",
+        ),
+    ] = None,
+    source_column: Annotated[str | None, typer.Option(help="Default: 'source', or the language.")] = None,
+    reference_column: Annotated[str | None, typer.Option(help="Default: 'reference', or the language.")] = None,
+    per_rater: Annotated[int, typer.Option(help="Comparisons for each rater.")] = _USUAL.per_rater,
+    overlap: Annotated[float, typer.Option(help="The share that gets a second rater.")] = _USUAL.overlap,
+    repeats: Annotated[float, typer.Option(help="The share that a rater sees twice.")] = _USUAL.repeats,
+    checks: Annotated[float, typer.Option(help="Attention checks, as a share.")] = _USUAL.checks,
+    instructions: Annotated[str, typer.Option(help="What raters read before they start.")] = "",
+    as_json: console.JsonOption = False,
+) -> None:
+    """Translate a file of sentences, freeze the outputs, and give a link for raters."""
+    from translator.evaluation.files.uploads import read_file
+    from translator.evaluation.studies.creation import Request, create_study, draft_study
+
+    try:
+        design = Design(per_rater=per_rater, overlap=overlap, repeats=repeats, checks=checks, instructions=instructions)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"--{str(problem['loc'][0]).replace('_', '-')}: {problem['msg']}.") from None
+    request = Request(name, source, target, systems or ROUTE_KINDS, source_column, reference_column, design)
+    translator, store = Translator(), _store()
+    draft = draft_study(translator, store, request, read_file(file))
+    with console.progress_display() as show:
+        created = create_study(translator, store, draft, lambda progress: show(name, progress))
+    for note in created.notes:
+        console.say(note)
+    if as_json:
+        console.write_json(asdict(created.summary))
+    else:
+        console.say("Run `translator serve`, and give raters this link, with the server's address if that differs:")
+        print(f"http://127.0.0.1:7860{created.summary.link}")
+
+
+def list_studies(as_json: console.JsonOption = False) -> None:
+    """List the studies, with their links."""
+    summaries = _store().summaries()
+    if as_json:
+        console.write_json([asdict(summary) for summary in summaries])
+    elif not summaries:
+        console.say("There is no study yet. `translator study create` makes one.")
+    else:
+        rows = [
+            (s.name, ", ".join(s.pairs), "closed" if s.is_closed else s.link or "", s.sentences, s.votes, s.raters)
+            for s in summaries
+        ]
+        console.print_table("", ("Study", "Pairs", "Link", "Sentences", "Votes", "Raters"), rows, text_columns=3)
+
+
+def report(
+    name: Name, pair: PairOption = None, without_flagged: FlaggedOption = False, as_json: console.JsonOption = False
+) -> None:
+    """Show who wins, how surely, and how far the raters agree."""
+    contents = _store().load(name)
+    from translator.evaluation import wording
+    from translator.evaluation.statistics.report import build_report
+
+    result = build_report(contents, pair=pair, without_flagged=without_flagged)
+    if as_json:
+        console.write_json(result.to_dict())
+        return
+    print(*map(console.printable, result.summary), wording.counts(result), sep="\n")
+    for section in wording.sections(result):
+        print()
+        console.print_table(section.title, section.columns, section.rows, section.caption, section.text_columns)
+
+
+def export(
+    name: Name,
+    of_report: Annotated[bool, typer.Option("--report", help="Export the report rather than the votes.")] = False,
+    form: Annotated[
+        Literal["csv", "jsonl"] | None, typer.Option("--format", help="Default: by the name of --output, else CSV.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")] = None,
+    pair: PairOption = None,
+    without_flagged: FlaggedOption = False,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+) -> None:
+    """Write the votes with all that is needed to import them again, or the report."""
+    if (pair or without_flagged) and not of_report:
+        raise InputError("The votes are always exported whole. --pair and --without-flagged go with --report.")
+    contents = _store().load(name)
+    from translator.evaluation import exporting
+
+    form = form or ("jsonl" if as_json or (output and output.suffix.lower() in (".jsonl", ".json")) else "csv")
+    lines = exporting.export(
+        contents, "report" if of_report else "votes", form, pair=pair, without_flagged=without_flagged
+    )
+    if not output:
+        sys.stdout.writelines(lines)
+        return
+    try:
+        output.write_text("".join(lines), encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"{output} cannot be written: {error.strerror}.") from None
+
+
+def import_votes(
+    name: Name,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An export of votes, or WMT's judgements.")],
+    as_json: console.JsonOption = False,
+) -> None:
+    """Add a file's votes to a study, which is made if need be. No vote counts twice."""
+    from translator.evaluation.files.imports import read_judgements
+    from translator.evaluation.files.uploads import open_file
+
+    with open_file(file) as stream:
+        added = _store().add(read_judgements(name, file.name, stream))
+    console.write_json(asdict(added)) if as_json else print(added)
+
+
+def close(name: Name, reopen: Annotated[bool, typer.Option("--reopen", help="Take votes again.")] = False) -> None:
+    """Take no more votes."""
+    _store().set_closed(name, not reopen)
+
+
+def delete(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
+    """Erase a study with its texts and votes."""
+    store = _store()
+    summary = store.summary(name)
+    if not yes and not sys.stdin.isatty():
+        raise InputError(f"This would erase {summary.name} and its {summary.votes:,} votes. Add --yes to go ahead.")
+    if yes or typer.confirm(f"Erase {summary.name} and its {summary.votes:,} votes?", err=True):
+        store.delete(name)
