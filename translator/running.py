@@ -54,7 +54,7 @@ def run_side_by_side(tasks: Sequence[Task]) -> Generator[tuple[RouteState, ...],
         except _AbandonedError:
             pass
         except Exception as error:
-            changes.put((index, RouteState(error=_internal(error))))
+            changes.put((index, RouteState(error=internal_error(error))))
 
     for index, task in enumerate(tasks):
         threading.Thread(target=work, args=(index, task), daemon=True).start()
@@ -68,7 +68,7 @@ def run_side_by_side(tasks: Sequence[Task]) -> Generator[tuple[RouteState, ...],
         abandoned.set()
 
 
-def _internal(error: Exception) -> TranslatorError:
+def internal_error(error: Exception) -> TranslatorError:
     """A fault of ours. Its place is logged, but not its message, which could quote the text."""
     name = type(error).__name__
     logging.getLogger(__name__).error("%s in\n%s", name, "".join(traceback.format_tb(error.__traceback__)))

@@ -4,6 +4,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+OWNER_KEY = "the owner's kéy"
+
 
 class Page:
     def __init__(self, tab, address, query):

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.page import Page
+from tests.support.page import OWNER_KEY, Page
 from translator.web.server import launch
 
 
@@ -27,7 +27,7 @@ def visit(browser):
     def open_page(translator, query=None, **context):
         address = translator
         if not isinstance(translator, str):
-            server, address = launch(translator)
+            server, address = launch(translator, owner_key=OWNER_KEY)
             servers.append(server)
         tab = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **context).new_page()
         pages.append(Page(tab, address, query or {}))

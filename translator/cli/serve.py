@@ -19,8 +19,12 @@ def serve(
     translator.library.observer = progress_logger()
     threading.Thread(target=translator.warm_up, daemon=True).start()
     # Gradio takes seconds to import, which the warm-up can use and no other command should pay.
+    from translator.web.judging.owner import owner_key
     from translator.web.server import launch
 
-    page, address = launch(translator, host, port, open_browser=open_browser)
+    key = owner_key(translator.settings)
+    page, address = launch(translator, host, port, open_browser=open_browser, owner_key=key)
     print(f"Side-by-Side Translator is at {address} (Ctrl+C stops it)", flush=True)
+    if key and not translator.settings.owner_key:
+        print(f"The owner's key is {key}, until the next start: {address}studies/#key={key}", flush=True)
     page.block_thread()

@@ -4,7 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from translator.models.library import Library
 from translator.planning import Plan, RouteChoice
+from translator.results import Translation
 from translator.routing.catalogue import Score
 from translator.routing.routes import ROUTE_KINDS, ROUTE_TITLES, RouteKind, Step, legs
 from translator.running import RouteState
@@ -40,6 +42,10 @@ class Column:
     steps: Sequence[StepView] = ()
     reason: str | None = None  # Why the route of this place does not exist.
     offers: Sequence[Option] = ()
+
+    @property
+    def translation(self) -> Translation | None:
+        return self.state.translations[0] if self.state and self.state.translations else None
 
 
 def column_choices(plan: Plan, chosen: Mapping[RouteKind, RouteChoice]) -> dict[RouteKind, RouteChoice]:
@@ -115,13 +121,15 @@ class ColumnBuilder:
         return [option for _, option in sorted(ranked, key=lambda item: item[0])]
 
     def _label(self, step: Step) -> str:
-        card = step.card
-        kind = {"own": "yours", "starter": "small, packaged"}.get(
-            card.origin, "group" if card.is_group else "bilingual"
-        )
-        traits = [kind, card.size != "base" and card.size, card.weakness and "weak"]
-        traits.append(not self._library.is_on_disk(card) and "to download")
-        return f"{card.name} ({', '.join(str(trait) for trait in traits if trait)})"
+        return model_label(self._library, step)
+
+
+def model_label(library: Library, step: Step) -> str:
+    card = step.card
+    kind = {"own": "yours", "starter": "small, packaged"}.get(card.origin, "group" if card.is_group else "bilingual")
+    traits = [kind, card.size != "base" and card.size, card.weakness and "weak"]
+    traits.append(not library.is_on_disk(card) and "to download")
+    return f"{card.name} ({', '.join(str(trait) for trait in traits if trait)})"
 
 
 def _with_model(choice: RouteChoice, index: int, model: str | None) -> RouteChoice:

@@ -7,10 +7,11 @@ from typing import Any
 import gradio as gr
 from pydantic import BaseModel, ValidationError
 
+from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.planning import RouteChoice
 from translator.routing.routes import RouteKind
 from translator.service import Translator
-from translator.web import board, form
+from translator.web import blind, board, form
 from translator.web.examples import EXAMPLES
 from translator.web.form import DEFAULT_TARGET
 from translator.web.language_lists import Entry, LanguageLists
@@ -28,14 +29,17 @@ class ModelPick(BaseModel):
 class Handlers:
     """Those that fill the form return its text, source and target."""
 
-    def __init__(self, translator: Translator) -> None:
-        self._translator = translator
+    def __init__(self, translator: Translator, votes: QuickVotes) -> None:
+        self._translator, self._votes = translator, votes
         self.lists = LanguageLists(translator)
 
-    def translate(self, text: str | None, source: str | None, target: str | None, visit: Visit) -> Iterator[Any]:
+    def translate(
+        self, text: str | None, source: str | None, target: str | None, is_blind: bool, visit: Visit
+    ) -> Iterator[Any]:
         visit.run += 1
         run, shown = visit.run, None
-        for view in board.translate(self._translator, visit, text or "", source or DETECT, target or ""):
+        filled = Form(text or "", source or DETECT, target or "")
+        for view in board.translate(self._translator, self._votes, visit, filled, blind=is_blind):
             if visit.run != run:
                 yield gr.skip()  # Gradio sends the last value again, which must not cover the newer result.
                 return
@@ -44,11 +48,22 @@ class Handlers:
                 yield view.status, view.results
         yield gr.skip()
 
-    def open_link(self, query: str, visit: Visit) -> tuple[Any, ...]:
+    def vote(self, visit: Visit, event: gr.EventData) -> Any:
+        run = visit.run
+        outcome = blind.cast(self._votes, visit, event.ballot, event.choice)
+        return outcome if visit.run == run else gr.skip()
+
+    def open_link(self, query: str, visitor: str, visit: Visit) -> tuple[Any, ...]:
+        visit.visitor = (visitor or "")[:64]
         blank = Form("", DETECT, DEFAULT_TARGET)
         linked, problem = form.from_link(query or "", visit)
         results = render("failure.html", message=problem) if problem else gr.skip()
-        return *self._changes(blank, linked), results, bool(linked.text) and not problem
+        return (
+            *self._changes(blank, linked),
+            results,
+            form.asks_for_blind(query or "") or gr.skip(),
+            bool(linked.text) and not problem,
+        )
 
     def limit_targets(self, source: str, target: str) -> Any:
         return gr.update(languages=self.lists.targets(source, target))
@@ -98,8 +113,8 @@ def _language_picker(field: str, caption: str, tag: str, languages: list[Entry])
     )
 
 
-def build(page: gr.Blocks, translator: Translator) -> None:
-    handlers = Handlers(translator)
+def build(page: gr.Blocks, translator: Translator, votes: QuickVotes) -> None:
+    handlers = Handlers(translator, votes)
     visit = gr.State(Visit())
     plain: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
     with gr.Column(elem_id="composer"):
@@ -119,18 +134,21 @@ def build(page: gr.Blocks, translator: Translator) -> None:
         )
         with gr.Row(elem_id="actions"):
             status = gr.HTML(elem_id="status", **plain)
+            is_blind = gr.Checkbox(label="Judge blind", container=False, elem_id="blind", scale=0, min_width=0)
             go = gr.Button("Translate", variant="primary", elem_id="go", scale=0, min_width=0)
     gr.HTML(render("examples.html", examples=EXAMPLES), elem_id="examples", **plain)
     results = gr.HTML(
         board.empty_view().results, elem_id="results", apply_default_css=False, js_on_load=script("compare.js")
     )
-    query, has_linked_text = gr.Textbox(visible=False), gr.Checkbox(visible=False)
+    query, visitor, has_linked_text = gr.Textbox(visible=False), gr.Textbox(visible=False), gr.Checkbox(visible=False)
     fields = [text, source, target]
 
     # Whatever changes the form then presses Translate, so that there is one way to a result.
     press = "() => document.getElementById('go').click()"
-    go.click(handlers.translate, [*fields, visit], [status, results], trigger_mode="multiple", **_QUIET)
+    go.click(handlers.translate, [*fields, is_blind, visit], [status, results], trigger_mode="multiple", **_QUIET)
     target.input(None, js=press)
+    is_blind.input(None, js=press)
+    results.vote(handlers.vote, visit, results, trigger_mode="multiple", **_QUIET)
     for change in (
         source.input(handlers.limit_targets, [source, target], target, **_QUIET),
         swap.click(handlers.swap, [*fields, visit], fields, **_QUIET),
@@ -138,7 +156,7 @@ def build(page: gr.Blocks, translator: Translator) -> None:
         results.choose(handlers.choose_model, visit, None, trigger_mode="always_last", **_QUIET),
     ):
         change.success(None, js=press)
-    read_query = "() => [history.state?.draft ?? location.search, null]"
-    opened = page.load(handlers.open_link, [query, visit], [*fields, results, has_linked_text], js=read_query, **_QUIET)
+    filled = [*fields, results, is_blind, has_linked_text]
+    opened = page.load(handlers.open_link, [query, visitor, visit], filled, js=script("opening.js"), **_QUIET)
     when_open = f"(linked) => {{ document.body.dataset.ready = ''; if (linked) ({press})(); }}"
     opened.success(None, has_linked_text, js=when_open)

@@ -34,6 +34,10 @@ def from_link(query: str, visit: Visit) -> tuple[Form, str | None]:
     return Form(given.get("text", ""), languages["from"], languages["to"]), problem
 
 
+def asks_for_blind(query: str) -> bool:
+    return ("blind", "1") in parse_qsl(query.removeprefix("?"))
+
+
 def swapped(form: Form, visit: Visit, translator: Translator) -> Form:
     source: str | None = form.source
     if source == DETECT:

@@ -3,34 +3,52 @@
 import os
 
 import gradio as gr
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
 from translator.errors import InputError
+from translator.evaluation.studies.quick_votes import QuickVotes
+from translator.evaluation.studies.rating import Rating
+from translator.evaluation.studies.store import StudyStore
 from translator.service import Translator
 from translator.web import compare_tab
+from translator.web.judging import rater_page, scores_page, studies_page
+from translator.web.judging.owner import is_on_a_space
 from translator.web.render import STATIC, render
 
 TITLE = "Side-by-Side Translator"
 
 
-def build_page(translator: Translator) -> gr.Blocks:
+def build_page(translator: Translator, store: StudyStore) -> gr.Blocks:
     page = gr.Blocks(title=TITLE, analytics_enabled=False)
     with page:
-        gr.HTML(render("masthead.html", title=TITLE), js_on_load=None, apply_default_css=False)
-        compare_tab.build(page, translator)
+        gr.HTML(render("masthead.html", page="translate"), js_on_load=None, apply_default_css=False)
+        compare_tab.build(page, translator, QuickVotes(store.database))
         gr.HTML(render("colophon.html"), js_on_load=None, apply_default_css=False)
     return page
 
 
 def listening_host(host: str | None) -> str:
-    on_a_space = os.environ.get("SYSTEM") == "spaces" or "SPACE_ID" in os.environ
-    return host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if on_a_space else "127.0.0.1")
+    return host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if is_on_a_space() else "127.0.0.1")
 
 
 def launch(
-    translator: Translator, host: str | None = None, port: int | None = None, *, open_browser: bool = False
+    translator: Translator,
+    host: str | None = None,
+    port: int | None = None,
+    *,
+    open_browser: bool = False,
+    owner_key: str | None = None,
 ) -> tuple[gr.Blocks, str]:
-    """Start serving in the background, and return the page with its address."""
-    page, host = build_page(translator), listening_host(host)
+    """Start serving in the background, and return the page with its address. Without a key, nobody is the owner."""
+    store = StudyStore(translator.settings.home)
+    page, host = build_page(translator, store), listening_host(host)
+    routes = [
+        Mount("/rate", rater_page.build(Rating(store.database))),
+        Mount("/studies", studies_page.build(translator, store, owner_key)),
+        Mount("/scores", scores_page.build(translator, owner_key)),
+        Mount("/ui", StaticFiles(directory=STATIC)),
+    ]
     try:
         _, address, _ = page.launch(
             server_name=host,
@@ -39,13 +57,14 @@ def launch(
             prevent_thread_lock=True,
             quiet=True,
             theme=_theme(),
-            css_paths=STATIC / "page.css",
+            app_kwargs={"routes": routes},
+            css_paths=[STATIC / "base.css", STATIC / "page.css"],
             favicon_path=STATIC / "icon.svg",
             footer_links=[],
             run_history=False,  # It would keep typed text in the browser.
             enable_monitoring=False,
             ssr_mode=False,
-            max_file_size=0,  # The page takes no uploads.
+            max_file_size=0,  # Gradio's uploads are open to anyone. The owner's go to our own routes.
             state_session_capacity=1_000,
         )
     except OSError:

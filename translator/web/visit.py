@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from translator.evaluation.studies.quick_votes import Ballot
 from translator.planning import RouteChoice
 from translator.reading import Job
 from translator.results import Translation
@@ -18,8 +19,18 @@ class Form:
     target: str
 
 
+@dataclass(frozen=True)
+class OpenBallot:
+    ballot: Ballot
+    titles: tuple[str, str]  # Of A and B.
+    question: str  # The HTML before the vote, and after it.
+    reveal: str
+
+
 @dataclass
 class Visit:
+    visitor: str = ""  # A random number that the browser keeps, the same in all its tabs.
+    ballot: OpenBallot | None = None
     run: int = 0
     job: Job | None = None
     shown: dict[RouteKind, Translation] = field(default_factory=dict)

@@ -50,6 +50,7 @@ document.addEventListener("click", (event) => {
   if (data.link) copyLink(button);
   if (data.action) trigger("act", { action: data.action, value: button.value });
   if (data.slot) choose(button);
+  if (data.ballot && event.detail < 2) trigger("vote", { ballot: data.ballot, choice: button.value });
 });
 
 element.addEventListener("change", ({ target: list }) => list.value && choose(list));
@@ -74,7 +75,8 @@ document.addEventListener("input", ({ target }) => {
 // Gradio reloads the page after a lost connection. Like an ordinary form, this one then comes back as it was.
 addEventListener("beforeunload", () => {
   const [from, to] = ["#source", "#target"].map((id) => document.querySelector(`${id} .language-picker`).dataset.value);
-  const draft = new URLSearchParams({ from, to, text: textBox().value }).toString();
+  const blind = Number(document.querySelector("#blind input").checked);
+  const draft = new URLSearchParams({ from, to, blind, text: textBox().value }).toString();
   if ("ready" in document.body.dataset) history.replaceState({ draft }, "");
 });
 

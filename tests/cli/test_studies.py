@@ -1,0 +1,87 @@
+import json
+import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+
+from tests.support.models import ANSWER, DIRECT, ENGLISH, QUESTION, copy_model
+from tests.support.studies import Rater, make_study
+from translator.evaluation.studies.store import StudyStore
+
+
+def test_a_study_from_creation_to_deletion(command, tmp_path):
+    rows = [f"Satz Nummer {n}.;phrase {n} good.;phrase {n} poor." for n in range(12)]
+    (tmp_path / "a.csv").write_text("\n".join(["de;good;poor", *rows]))
+    pair = "--from", "de", "--to", "fr"
+    made = command("study", "create", "study", tmp_path / "a.csv", *pair, "--system", "good", "--system", "poor")
+    Rater(StudyStore(tmp_path / "home"), made.stdout.strip().rpartition("/")[2], "\x1b[2J[bold]Kim").finish()
+
+    shown = command("study", "report", "study").stdout
+    assert shown.startswith("good beats poor for de-fr, 100% (76 to 100%).")
+    assert "\ufffd[2J[bold]Kim" in shown
+    command("study", "export", "study", "--output", tmp_path / "votes.jsonl")
+    assert command("study", "import", "copy", tmp_path / "votes.jsonl").stdout == "Added 15 votes.\n"
+    report = json.loads(command("study", "report", "copy", "--json").stdout)
+    assert ([rank["system"] for rank in report["ranking"]], report["votes"]) == (["good", "poor"], 12)
+    assert report["agreement"].keys() >= {"inter_kappa", "intra_kappa", "alpha"}
+
+    refused = command("study", "delete", "study")
+    assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
+    command("study", "delete", "study", "--yes")
+    assert [study["name"] for study in json.loads(command("study", "list", "--json").stdout)] == ["copy"]
+
+
+def test_evaluate_scores_a_folders_model_without_asking_the_hub(command, tmp_path, tiny, hub):
+    model = copy_model(tiny("opus-mt-de-fr"), tmp_path, "starter", source_lang="de", target_lang="fr")
+    (tmp_path / "test").mkdir()
+    for code, lines in {"de": (QUESTION, ANSWER), "fr": DIRECT, "en": ENGLISH}.items():
+        (tmp_path / "test" / f"{code}.txt").write_text("\n".join(lines))
+    (row,) = json.loads(command("evaluate", "--test", tmp_path / "test", "--model", model, "--json").stdout)
+    assert [row[key] for key in ("source", "target", "route", "bleu", "chrf")] == ["de", "fr", "direct", 100, 100]
+    assert hub.requests == []
+
+
+def test_twenty_raters_and_a_kill_lose_no_acknowledged_vote(command, tmp_path):
+    store = StudyStore(tmp_path / "home")
+    link = make_study(store, 400, per_rater=400)
+    acknowledged, tokens, enough = {}, {}, threading.Event()
+
+    def serve():
+        server = command("serve", wait=False, TRANSLATOR_MODEL_SOURCE="hub")
+        address, key = (re.search(p, server.stdout.readline().decode())[1] for p in (r"(http\S+)", r"key is (\w+)"))
+        return server, address, key
+
+    def rate(name, address, goal):
+        with httpx.Client(base_url=f"{address}rate/{link}", timeout=60) as client, suppress(httpx.TransportError):
+            tokens[name] = tokens.get(name) or client.post("/join", json={"name": name}).json()["token"]
+            client.headers["Authorization"] = f"Bearer {tokens[name]}"
+            standing = client.post("/standing").json()
+            while True:
+                answer = {"number": standing["task"]["number"], "choice": "a", "comment": f"{name} {time.time_ns()}"}
+                standing = client.post("/vote", json=answer).raise_for_status().json()
+                acknowledged[name, answer["number"]] = answer["comment"]
+                if len(acknowledged) >= goal and len({name for name, _ in list(acknowledged)}) == 20:
+                    enough.set()
+
+    keys = set()
+    for goal in (200, 400):
+        server, address, key = serve()
+        enough.clear()
+        with ThreadPoolExecutor(20) as pool:
+            try:
+                assert httpx.get(f"{address}studies/view", headers={"Authorization": f"Bearer {key}"}).is_success
+                raters = [pool.submit(rate, f"rater {n}", address, goal) for n in range(20)]
+                assert enough.wait(120)
+            finally:
+                server.kill()
+        for rater in raters:
+            rater.result()
+        assert b"Satz" not in b"".join(server.communicate())
+        keys.add(key)
+    stored = [vote.comment for vote in store.load("study").votes]
+    assert set(acknowledged.values()) <= set(stored)
+    assert len(stored) == len(set(stored)) <= len(acknowledged) + 40
+    assert len(keys) == 2

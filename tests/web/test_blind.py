@@ -1,0 +1,94 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.evaluation.statistics.report import build_report
+from translator.evaluation.studies.quick_votes import QuickVotes, open_ballot
+from translator.evaluation.studies.store import StudyStore
+
+# The stream of results outlives each answer, so it is copied as the page reads it.
+RECORD_TRAFFIC = """() => {
+  window.traffic = "";
+  const real = fetch;
+  window.fetch = async (...given) => {
+    const response = await real(...given);
+    const copy = new WritableStream({ write: (text) => { window.traffic += text; } });
+    response.clone().body?.pipeThrough(new TextDecoderStream()).pipeTo(copy).catch(() => {});
+    return response;
+  };
+}"""
+
+
+@pytest.fixture
+def store(tmp_path):
+    return StudyStore(tmp_path / "home")
+
+
+def ballot_texts(page):
+    expect(page.tab.locator("[data-ballot]")).to_have_count(4)
+    return page.tab.locator(".blind .sentence").all_text_contents()
+
+
+def test_a_blind_vote_then_the_reveal(german_french_hub, make_translator, visit, store):
+    gate = german_french_hub.hold("opus-mt-en-fr")
+    translator = make_translator()
+    page = visit(translator, {"from": "de", "blind": "1"})
+    page.tab.evaluate(RECORD_TRAFFIC)
+    page.translate(QUESTION)
+    translator.compare(QUESTION, "fr", "de", route="direct")
+    expect(page.results).to_contain_text("Downloading a model")
+    assert "Où" not in page.tab.evaluate("traffic")
+    gate.set()
+    texts = ballot_texts(page)
+    assert sorted(texts) == sorted([DIRECT[0], BRIDGED[0]])
+    expect(page.results).to_contain_text("your text and both translations are stored")
+    traffic = page.tab.evaluate("traffic")
+    assert "se trouve" in traffic
+    assert "Où" in traffic
+    assert re.findall(rf"direct|bridged|english|opus-mt|{ENGLISH[0][:12]}|\d ms", traffic, re.I) == []
+    assert not store.database.path.exists()
+
+    side = "AB"[texts.index(BRIDGED[0])]
+    page.tab.get_by_role("button", name=f"{side} is better").dblclick()
+    expect(page.results).to_contain_text(f"You chose {side}: Via English. Your vote is stored.")
+    expect(page.tab.locator(".cell .sentence")).to_have_text(texts)
+    contents = store.load("quick-votes")
+    assert [(v.winner, v.blind) for v in contents.votes] == [("bridged (opus-mt-de-en + opus-mt-en-fr)", True)]
+    assert [item.source for item in contents.items] == [QUESTION]
+
+    # A swap would put the direct translation into the box.
+    page.translate(ANSWER)
+    expect(page.results).to_contain_text("fatigué")
+    page.press("Swap languages")
+    expect(page.source).to_have_value("French")
+    expect(page.text).to_have_value(ANSWER)
+
+
+def test_labels_seen_before_a_reload_keep_a_vote_apart(german_french_hub, make_translator, visit, store):
+    page = visit(make_translator(), {"from": "de", "text": QUESTION})
+    page.expect_columns(DIRECT[:1], BRIDGED[:1])
+    page.text.fill(f"{ANSWER} {QUESTION}")
+    page.tab.get_by_label("Judge blind").check()
+    ballot_texts(page)
+    page.tab.reload()
+    assert len(ballot_texts(page)) == 4
+    expect(page.results).to_contain_text("kept apart from blind ones")
+    page.press("Tie")
+    expect(page.results).to_contain_text("apart from the blind ones")
+    report = build_report(store.load("quick-votes"))
+    assert (report.votes, report.matches, report.not_blind[0].ties) == (0, [], 1)
+
+    page.pick(page.target, "English")
+    expect(page.results).to_contain_text("A blind comparison needs two translations")
+
+
+def test_a_ballot_counts_once_and_a_text_is_blind_once_even_across_restarts(german_french_hub, make_translator, store):
+    result = make_translator().compare(QUESTION, "fr", "de")
+    ballots = [open_ballot(QUESTION, "de", result.direct, result.bridged) for _ in range(60)]
+    assert 10 < sum(ballot.a is result.direct for ballot in ballots) < 50
+    for visitor, ballot, choice in (("one", 0, "a"), ("one", 0, "b"), ("one", 1, "tie"), ("two", 2, "both_bad")):
+        QuickVotes(store.database).cast(visitor, ballots[ballot], choice)
+    votes = store.load("quick-votes").votes
+    assert [(vote.choice, vote.blind) for vote in votes] == [("a", True), ("tie", False), ("both_bad", True)]

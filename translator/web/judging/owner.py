@@ -1,0 +1,52 @@
+"""The owner's key, and an app that answers nobody else."""
+
+import os
+import secrets
+from urllib.parse import quote
+
+from fastapi import FastAPI, Request
+from fastapi.responses import HTMLResponse
+from starlette.exceptions import HTTPException
+
+from translator.evaluation.files.uploads import MAX_BYTES
+from translator.settings import Settings
+from translator.web.judging.app import bearer, limit_size, new_app
+from translator.web.render import render
+
+_FORM_BYTES = 200_000  # Around the file.
+
+
+def is_on_a_space() -> bool:
+    return os.environ.get("SYSTEM") == "spaces" or "SPACE_ID" in os.environ
+
+
+def owner_key(settings: Settings) -> str | None:
+    """The one that is set, else a new one. A Space has no private place to print that, so it has none."""
+    if settings.owner_key:
+        return settings.owner_key.get_secret_value()
+    return None if is_on_a_space() else secrets.token_hex(16)
+
+
+def owner_app(page: str, key: str | None, larger_uploads: dict[str, int] | None = None) -> FastAPI:
+    """Only the empty frame of the page is public. Any other route, present or future, needs the key."""
+
+    def guard(request: Request) -> None:
+        path = request.url.path.rpartition(f"/{page}/")[2]
+        if request.method == "GET" and request.scope["path"] == f"{request.scope['root_path']}/":
+            return
+        if not key:
+            raise HTTPException(401, "No owner's key is set. Add a secret named TRANSLATOR_OWNER_KEY, and restart.")
+        # Browsers send only Latin-1 in a header, so the page percent-encodes the key.
+        accepted = (key, quote(key, safe="!'()*"))
+        if not any(secrets.compare_digest(bearer(request).encode(), form.encode()) for form in accepted):
+            raise HTTPException(401, "That is not the owner's key. A generated one changes at every start.")
+        most = (larger_uploads or {}).get(path, MAX_BYTES)
+        limit_size(request, most + _FORM_BYTES, f"The upload is over {most // 2**20} MB. Use a smaller file.")
+
+    app = new_app(guard)
+
+    @app.get("/")
+    def frame() -> HTMLResponse:
+        return HTMLResponse(render("judging/owner.html", page=page))
+
+    return app

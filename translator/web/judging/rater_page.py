@@ -1,0 +1,55 @@
+"""The rater's page and its calls. The link admits to the study, and a private token tells the rater."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import Body, Depends, FastAPI
+from fastapi.responses import HTMLResponse
+
+from translator.errors import NotFoundError
+from translator.evaluation.records import ERROR_TAGS
+from translator.evaluation.studies.rating import LONGEST_COMMENT, LONGEST_NAME, Answer, Rating, Standing
+from translator.text.differences import mark_differences
+from translator.web.judging.app import bearer, limit_size, new_app
+from translator.web.render import render
+
+Token = Annotated[str, Depends(bearer)]
+
+
+def build(rating: Rating) -> FastAPI:
+    app = new_app(lambda request: limit_size(request, 50_000, "The request is too large."))
+
+    @app.get("/{link}")
+    def page(link: str) -> HTMLResponse:
+        try:
+            invitation = rating.invitation(link)
+        except NotFoundError as error:
+            return HTMLResponse(render("judging/no_study.html", message=str(error)), 404)
+        limits = {"name": LONGEST_NAME, "comment": LONGEST_COMMENT}
+        return HTMLResponse(render("judging/rate.html", invitation=invitation, tags=ERROR_TAGS, longest=limits))
+
+    @app.post("/{link}/join")
+    def join(link: str, name: Annotated[str, Body(embed=True, max_length=1_000)]) -> dict[str, str]:
+        return {"token": rating.join(link, name)}
+
+    @app.post("/{link}/standing")
+    def standing(link: str, token: Token) -> dict[str, Any]:
+        return _view(rating.standing(link, token))
+
+    @app.post("/{link}/vote")
+    def vote(link: str, token: Token, answer: Answer) -> dict[str, Any]:
+        return _view(rating.vote(link, token, answer))
+
+    @app.post("/{link}/undo")
+    def undo(link: str, token: Token, number: Annotated[int, Body(embed=True)]) -> dict[str, Any]:
+        return _view(rating.undo(link, token, number))
+
+    return app
+
+
+def _view(standing: Standing) -> dict[str, Any]:
+    view: dict[str, Any] = asdict(standing) | {"undone": standing.undone and standing.undone.model_dump()}
+    if task := standing.task:
+        a, b = ([asdict(run) for run in runs] for runs in mark_differences(task.a, task.b))
+        view["task"] |= {"a": a, "b": b}
+    return view

@@ -1,0 +1,133 @@
+import { $, call, element, say, storage } from "./judging.js";
+
+const SETTLING_MS = 350; // So that a double click or a bouncing key cannot answer the next comparison unseen.
+const KEYS = { a: "a", b: "b", t: "tie", x: "both_bad", ArrowLeft: "a", ArrowRight: "b" };
+
+const form = $("#task");
+const kept = storage("localStorage");
+const place = `raters ${location.pathname}`;
+const known = () => JSON.parse(kept[place] ?? "{}"); // Names by token: several people may share a browser.
+
+let token = null;
+let standing = null;
+let isBusy = false;
+let shownAt = 0;
+let hiddenAt = 0;
+
+async function post(action, body = {}) {
+  const options = { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  return (await call(`${location.pathname}/${action}`, token, options)).json();
+}
+
+async function act(work) {
+  if (isBusy) return;
+  isBusy = true;
+  form.ariaBusy = "true";
+  try {
+    show(await work());
+    await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
+  } catch (error) {
+    say(error.message, true);
+    if (!standing) welcome();
+  }
+  isBusy = false;
+  form.ariaBusy = "false";
+}
+
+function show(next) {
+  const { name, done, total, task, undone } = (standing = next);
+  kept[place] = JSON.stringify({ ...known(), [token]: name });
+  // Not in the address bar, from where it would be passed on as the study's link.
+  history.replaceState({ token }, "", location.pathname);
+  say(next.was_answered ? "You had answered that one already, and your first answer stands. Undo changes it." : "");
+  $("#welcome").hidden = true;
+  $("#who").hidden = $("#standing").hidden = $("#private").hidden = false;
+  form.hidden = !task;
+  $("#finished").hidden = Boolean(task);
+  $("#who").textContent = name;
+  $("#private input").value = `${location.origin}${location.pathname}#${token}`;
+  Object.assign($("progress"), { max: total, value: done });
+  $("#count").textContent = `${done} of ${total} done`;
+  $("#undo").disabled = !done;
+  if (!task) return;
+
+  $("#source").textContent = task.source;
+  form.reset();
+  for (const side of "ab") {
+    $(`#text-${side}`).replaceChildren(...task[side].map((run) => (run.differs ? element("mark", run.text) : run.text)));
+    for (const box of form[`tags_${side}`]) box.checked = Boolean(undone?.[`tags_${side}`].includes(box.value));
+  }
+  form.comment.value = undone?.comment ?? "";
+  if (form.comment.value || form.querySelector(":checked")) $("#remarks").open = true;
+  if (undone) say("Your last vote is taken back. Vote again.");
+  // A button that kept the focus would take Space or Enter as a vote.
+  document.activeElement.blur();
+  $("#standing").scrollIntoView({ block: "nearest" });
+  shownAt = performance.now() - 1000 * (undone?.seconds ?? 0);
+}
+
+function vote(choice) {
+  if (!standing?.task) return;
+  const fields = new FormData(form);
+  const remarks = { tags_a: fields.getAll("tags_a"), tags_b: fields.getAll("tags_b"), comment: fields.get("comment") };
+  const seconds = Math.round((performance.now() - shownAt) / 100) / 10;
+  act(() => post("vote", { number: standing.task.number, choice, seconds, ...remarks }));
+}
+
+const undo = () => standing?.done && act(() => post("undo", { number: standing.done }));
+
+function resume(given) {
+  token = given;
+  act(() => post("standing"));
+}
+
+function welcome() {
+  token = null;
+  $("#welcome").hidden = false;
+  const buttons = Object.entries(known()).map(([given, name]) =>
+    element("button", `Go on as ${name}`, { className: "primary", onclick: () => resume(given) }),
+  );
+  $("#returning")?.replaceChildren(...buttons);
+  if (!buttons.length || !$("#join")) return;
+  Object.assign($("#join button"), { className: "plain", textContent: "Start as someone else" });
+}
+
+$("#join")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  act(async () => {
+    ({ token } = await post("join", { name: event.target.elements.name.value }));
+    return post("standing");
+  });
+});
+form.addEventListener("submit", (event) => event.preventDefault());
+$(".choices").addEventListener("click", ({ target, detail }) => {
+  if (target.closest("button") && detail < 2) vote(target.closest("button").value);
+});
+$("#undo").addEventListener("click", ({ detail }) => detail < 2 && undo());
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
+  if (isTyping && event.key === "Escape") event.target.blur();
+  if (!standing || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  // On a keyboard of another script, the key's place decides.
+  const letter = /^[a-z]$/i.test(event.key) ? event.key : event.code.replace(/^Key/, "");
+  const choice = KEYS[event.key] ?? KEYS[letter.toLowerCase()];
+  if (choice) vote(choice);
+  else if (letter.toLowerCase() === "u") undo();
+  else return;
+  event.preventDefault();
+});
+
+// Time in another tab is not time spent on the sentence.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) hiddenAt = performance.now();
+  else shownAt += performance.now() - Math.max(hiddenAt, shownAt);
+});
+
+function start() {
+  const given = location.hash.slice(1) || history.state?.token;
+  if (given) resume(given);
+  else welcome();
+}
+addEventListener("hashchange", start);
+start();
