@@ -79,6 +79,18 @@ def parse_language(given: str) -> str:
     )
 
 
+def parse_pair(given: str) -> tuple[str, str] | None:
+    """Two different languages from "de-fr". A tag may have hyphens of its own, as in "de-pt-BR"."""
+    parts = given.split("-")
+    splits = [("-".join(parts[:at]), "-".join(parts[at:])) for at in range(1, min(len(parts), 4))]
+    # In "pt-BR-de" the capitals mark a region, and not Breton.
+    for first, second in sorted(splits, key=lambda split: not split[1][:2].islower()):
+        with suppress(UnknownLanguageError):
+            if (source := parse_language(first)) != (target := parse_language(second)):
+                return source, target
+    return None
+
+
 def _from_code(text: str) -> str | None:
     try:
         tag = tag_of_code(text)

@@ -10,7 +10,7 @@ class Progress:
     label: str
     done: int = 0
     total: int | None = None  # None where the work cannot be measured.
-    unit: Literal["bytes", "sentences"] = "sentences"
+    unit: Literal["bytes", "sentences", "directions"] = "sentences"
     is_pause: bool = False  # Between two pieces of work, where it may stop if nobody waits for it.
 
     @property
@@ -19,7 +19,7 @@ class Progress:
             return ""
         if self.unit == "bytes":
             return f"{self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB"
-        return f"{self.done:,} of {self.total:,} sentences"
+        return f"{self.done:,} of {self.total:,} {self.unit}"
 
 
 Report = Callable[[Progress], None]

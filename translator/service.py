@@ -19,6 +19,7 @@ from translator.planning import Plan, Planner, RouteChoice
 from translator.progress import Progress
 from translator.reading import Job, read_texts
 from translator.results import Comparison, Detection, Translation
+from translator.routing.cards import ModelCard
 from translator.routing.catalogue import load_catalogue
 from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, by_recommendation
 from translator.running import RouteState, run_side_by_side
@@ -173,6 +174,17 @@ class Translator:
                 return outcome
         errors = [state.error for state in outcome.values() if state.error]
         raise min(errors, key=lambda error: isinstance(error, NoRouteError))
+
+
+def for_model(model: str, settings: Settings) -> tuple[Translator, ModelCard]:
+    """A translator that has one model, given by its folder or its name."""
+    if Path(model).is_dir() or model.startswith((".", "/", "~")):
+        folder = Path(model).expanduser().resolve()
+        # With the folder in hand, there is nothing to ask the hub.
+        translator = Translator(settings.model_copy(update={"model_source": "starter"}), extra_model=folder)
+        return translator, translator.library.cards[str(folder)]
+    translator = Translator(settings)
+    return translator, translator.library.card(model)
 
 
 def recommended(done: Mapping[RouteKind, Translation]) -> Translation:

@@ -5,10 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from translator.models.checkpoint import read_json
-from translator.models.tokenizer import END, Tokenizer
+from translator.models.tokenizer import Tokenizer
 from translator.text.rounds import Beam, Hypothesis
+
+if TYPE_CHECKING:
+    from translator.models.wordpiece import WordPieceTokenizer
 
 _BATCH_SIZE = 16
 CHECKPOINT_CONFIG = "checkpoint_config.json"  # CTranslate2 takes the name config.json for its own.
@@ -22,10 +26,8 @@ class Batch:
 
 
 class Engine(ABC):
-    def __init__(self, folder: Path, config_name: str, beam_size: int) -> None:
-        self.tokenizer = Tokenizer(folder)
-        self.positions: int = read_json(folder / config_name)["max_position_embeddings"]
-        self._beam_size = beam_size
+    def __init__(self, tokenizer: "Tokenizer | WordPieceTokenizer", positions: int, beam_size: int) -> None:
+        self.tokenizer, self.positions, self._beam_size = tokenizer, positions, beam_size
 
     def translate(self, sentences: Sequence[str], token: str | None, *, avoids_repeats: bool = False) -> list[Beam]:
         """Each sentence's beam, the best first. A sentence must fit the model's positions: none is cut."""
@@ -37,7 +39,7 @@ class Engine(ABC):
         batches = [Batch(group, 1.3, 3) if avoids_repeats else Batch(group) for group in groups]
         beams = dict(zip(by_length, self._search(batches), strict=True))
         return [
-            [Hypothesis(self.tokenizer.decode(pieces), END in pieces) for pieces in beams[index]]
+            [Hypothesis(self.tokenizer.decode(pieces), self.tokenizer.end in pieces) for pieces in beams[index]]
             for index in range(len(sources))
         ]
 
@@ -54,7 +56,7 @@ class CTranslate2Engine(Engine):
     def __init__(self, folder: Path, beam_size: int) -> None:
         import ctranslate2
 
-        super().__init__(folder, CHECKPOINT_CONFIG, beam_size)
+        super().__init__(Tokenizer(folder), read_json(folder / CHECKPOINT_CONFIG)["max_position_embeddings"], beam_size)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # Two routes run at once, so a batch gets half of the cores; past four threads it gains little.
         self._translator = ctranslate2.Translator(

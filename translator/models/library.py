@@ -54,6 +54,10 @@ class Library:
                 raise InputError(f"{short_name(model_id)} is left out, as known to be {status}. Choose another model.")
         raise InputError(f"Unknown model {name[:80]!r}. `translator models list --all` lists them.")
 
+    def languages(self) -> set[str]:
+        """Of every model, in use or not."""
+        return {language for card in self.cards.values() for language in card.sources | card.targets}
+
     def is_on_disk(self, card: ModelCard) -> bool:
         if card.id in self.local.folders:
             return True
@@ -78,7 +82,7 @@ class Library:
         lease = self._lease(self._entry_name(card), card, step, report)
         try:
             if step:  # A copy that was already stored has not been checked for this step.
-                checkpoint.check_token(step, checkpoint.read_json(lease.folder / "vocab.json"))
+                checkpoint.check_token(step, checkpoint.read_vocabulary(lease.folder))
             if keep:
                 lease.keep()
         finally:
@@ -121,7 +125,7 @@ class Library:
         def inspect(folder: Path) -> None:
             checkpoint.check_supported(folder, card.name)
             if step:
-                checkpoint.check_token(step, checkpoint.read_json(folder / "vocab.json"))
+                checkpoint.check_token(step, checkpoint.read_vocabulary(folder))
 
         local = self.local.folders.get(card.id) or hub.cached_checkpoint(card.id)
         try:
@@ -132,7 +136,7 @@ class Library:
             else:
                 inspect(local)
             report(Progress(f"Preparing {card.name} (only the first time)"))
-            if self._format == "checkpoint":
+            if self._format == "checkpoint" or checkpoint.is_bert(local or scratch):
                 for path in checkpoint.checkpoint_files(local or scratch):
                     shutil.copyfile(path, output / path.name)
             else:
@@ -149,7 +153,7 @@ class Library:
 
 def _load_engine(settings: Settings, folder: Path) -> Engine:
     try:
-        if settings.engine == "transformers":
+        if settings.engine == "transformers" or checkpoint.is_bert(folder):
             from translator.models.reference import TransformersEngine  # Imports torch.
 
             return TransformersEngine(folder, settings.beam_size)

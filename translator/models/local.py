@@ -7,7 +7,7 @@ from pathlib import Path
 
 from translator.errors import InputError, ModelError, TranslatorError
 from translator.languages import base_language, parse_language, tag_of_code
-from translator.models.checkpoint import missing_files, read_json, read_tokenizer_config
+from translator.models.checkpoint import check_format, missing_files, read_tokenizer_config, read_vocabulary
 from translator.models.tokenizer import TARGET_TOKEN
 from translator.routing.cards import ModelCard, Origin, languages_of, short_name
 from translator.routing.catalogue import Catalogue
@@ -26,7 +26,7 @@ class LocalModels:
 def find_local_models(user_folder: Path | None, catalogue: Catalogue, extra: Path | None = None) -> LocalModels:
     """`extra` is one more model, whose id is its path."""
     folders = {STARTER_ID: STARTER_FOLDER}
-    cards = [_describe(STARTER_FOLDER, "starter")]
+    cards = [describe(STARTER_FOLDER, "starter")]
     problems = {}
     hub_ids = {short_name(hub_id).lower(): hub_id for hub_id in (*catalogue.models, *catalogue.left_out)}
     for folder in _subfolders(user_folder):
@@ -39,13 +39,13 @@ def find_local_models(user_folder: Path | None, catalogue: Catalogue, extra: Pat
             problems[folder.name] = "the packaged model has this name; rename the folder"
         else:
             try:
-                cards.append(_describe(folder, "own"))
+                cards.append(describe(folder, "own"))
                 folders[folder.name] = folder
             except (TranslatorError, OSError) as error:
                 problems[folder.name] = str(error).rstrip(".")
     if extra:
         try:
-            card = catalogue.models.get(hub_ids.get(extra.name.lower(), "")) or _describe(extra, "own")
+            card = catalogue.models.get(hub_ids.get(extra.name.lower(), "")) or describe(extra, "own")
         except (TranslatorError, OSError) as error:
             raise InputError(f"{extra} is no usable model: {str(error).rstrip('.')}.") from None
         cards.append(replace(card, id=str(extra), origin="own"))
@@ -64,13 +64,14 @@ def _subfolders(user_folder: Path | None) -> list[Path]:
         ) from None
 
 
-def _describe(folder: Path, origin: Origin) -> ModelCard:
+def describe(folder: Path, origin: Origin) -> ModelCard:
     """A card from the languages in `tokenizer_config.json` and the tokens in the vocabulary."""
+    check_format(folder)
     if missing := missing_files(folder):
         raise ModelError(f"it lacks {', '.join(missing)}")
     config = read_tokenizer_config(folder)
     sources, targets = (_stated_languages(config.get(key), key) for key in ("source_lang", "target_lang"))
-    tokens = [piece[2:-2] for piece in read_json(folder / "vocab.json") if TARGET_TOKEN.fullmatch(piece)]
+    tokens = [piece[2:-2] for piece in read_vocabulary(folder) if TARGET_TOKEN.fullmatch(piece)]
     spelled = tuple(code for code in tokens if _is_among(code, languages_of(targets)))
     if len(targets) == 1 and not spelled:
         return ModelCard(folder.name, sources, targets, needs_token=False, origin=origin)

@@ -5,51 +5,65 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import GenerationConfig, MarianMTModel
+from transformers import EncoderDecoderModel, GenerationConfig, MarianMTModel, PreTrainedModel
 from transformers.utils import logging
 
 from translator.errors import ModelError
+from translator.models.checkpoint import is_bert
 from translator.models.engine import Batch, Engine
-from translator.models.tokenizer import END, PAD, UNKNOWN
+from translator.models.tokenizer import Tokenizer
+from translator.models.wordpiece import WordPieceTokenizer
 
 # Loading patches torch for the whole process, so two loads at once spoil each other.
 _LOADING = threading.Lock()
 
 
-def load_marian(folder: Path) -> MarianMTModel:
+def _load(kind: type[PreTrainedModel], folder: Path, **changes: Any) -> Any:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     with _LOADING:
-        loaded: Any = MarianMTModel.from_pretrained(
-            folder, dtype=torch.float32, weights_only=True, local_files_only=True, output_loading_info=True
+        loaded: Any = kind.from_pretrained(
+            folder, dtype=torch.float32, weights_only=True, local_files_only=True, output_loading_info=True, **changes
         )
-    model: MarianMTModel = loaded[0]
     # transformers would fill these with random numbers. Positions are computed, and the bias may be left out.
     if missing := sorted(
         key for key in loaded[1]["missing_keys"] if "embed_positions" not in key and "logits" not in key
     ):
         raise ModelError(f"its weights lack {missing[0]} and {len(missing) - 1} more")
+    return loaded[0].eval()
+
+
+def load_bert(folder: Path, **changes: Any) -> EncoderDecoderModel:
+    model: EncoderDecoderModel = _load(EncoderDecoderModel, folder, **changes)
+    return model
+
+
+def load_marian(folder: Path, **changes: Any) -> MarianMTModel:
+    model: MarianMTModel = _load(MarianMTModel, folder, **changes)
     # Some checkpoints hold a stale lm_head, which transformers leaves untied. The shared embedding is the right one.
     if model.config.tie_word_embeddings:
         for layer in (model.lm_head, model.model.encoder.embed_tokens, model.model.decoder.embed_tokens):
             layer.weight = model.model.shared.weight
-    model.eval()
     return model
 
 
 class TransformersEngine(Engine):
     def __init__(self, folder: Path, beam_size: int) -> None:
-        super().__init__(folder, "config.json", beam_size)
-        self._model = load_marian(folder)
+        self._model: Any = load_bert(folder) if is_bert(folder) else load_marian(folder)
+        config: Any = self._model.config
+        parts = (config.encoder, config.decoder) if is_bert(folder) else (config,)
+        tokenizer = WordPieceTokenizer(folder) if is_bert(folder) else Tokenizer(folder)
+        super().__init__(tokenizer, min(part.max_position_embeddings for part in parts), beam_size)
         self._model.generation_config = GenerationConfig()  # The checkpoint's own would fill what is not set below.
-        self._pieces = {index: piece for piece, index in self.tokenizer.vocabulary.items()}
+        self._pieces = {index: piece for piece, index in self.tokenizer.target_vocabulary.items()}
 
     def _search(self, batches: list[Batch]) -> list[list[list[str]]]:
         return [beam for batch in batches for beam in self._generate(batch)]
 
     def _generate(self, batch: Batch) -> list[list[list[str]]]:
-        ids, width = self.tokenizer.vocabulary, max(map(len, batch.sources))
-        inputs = torch.tensor([[ids[piece] for piece in row + [PAD] * (width - len(row))] for row in batch.sources])
+        marks, width = self.tokenizer, max(map(len, batch.sources))
+        read, written = marks.vocabulary, marks.target_vocabulary
+        inputs = torch.tensor([[read[p] for p in row + [marks.pad] * (width - len(row))] for row in batch.sources])
         like_ctranslate2 = GenerationConfig(
             num_beams=self._beam_size,
             num_return_sequences=self._beam_size,
@@ -58,12 +72,14 @@ class TransformersEngine(Engine):
             max_new_tokens=self._limit(batch),
             repetition_penalty=batch.repetition_penalty,
             no_repeat_ngram_size=batch.no_repeat_ngram_size,
-            suppress_tokens=[ids[PAD], ids[UNKNOWN]],
+            suppress_tokens=[written[piece] for piece in {marks.pad, marks.unknown, marks.start}],
             renormalize_logits=True,
-            decoder_start_token_id=ids[PAD],
-            pad_token_id=ids[PAD],
-            eos_token_id=ids[END],
+            decoder_start_token_id=written[marks.start],
+            pad_token_id=written[marks.pad],
+            eos_token_id=written[marks.end],
         )
-        outputs = self._model.generate(inputs, attention_mask=inputs != ids[PAD], generation_config=like_ctranslate2)
+        outputs = self._model.generate(
+            inputs, attention_mask=inputs != read[marks.pad], generation_config=like_ctranslate2
+        )
         hypotheses = [[self._pieces[index] for index in row[1:]] for row in outputs.tolist()]
         return [hypotheses[start : start + self._beam_size] for start in range(0, len(hypotheses), self._beam_size)]

@@ -18,9 +18,12 @@ _CHANGED_IN_MEANING = regex.compile(
 
 
 class Tokenizer:
+    pad, unknown, start, end = PAD, UNKNOWN, PAD, END
+
     def __init__(self, folder: Path) -> None:
         # Ids come from here; SentencePiece numbers its pieces differently.
         self.vocabulary: dict[str, int] = read_json(folder / "vocab.json")
+        self.target_vocabulary = self.vocabulary
         self._source = SentencePieceProcessor(model_proto=(folder / "source.spm").read_bytes())
         self._target = SentencePieceProcessor(model_proto=(folder / "target.spm").read_bytes())
         self._controls = {END, UNKNOWN, PAD, *filter(TARGET_TOKEN.fullmatch, self.vocabulary)}
