@@ -114,6 +114,7 @@ def test_wmt_judgements_count_once_and_export_too(store):
         (lambda text: text.replace('"format": 1', '"format": 2'), "Line 1 .* Upgrade"),
         (lambda text: text.replace('"both_bad"', '"neither"'), "Line 25 .*choice"),
         (lambda text: text.replace("good.", "bad."), "other texts for the item"),
+        (lambda text: text.replace('"de-fr-0', '"es-en-0'), "not made with"),
         (lambda text: text.replace('{"column": "good"}', '{"steps": 3}'), "Line 1 .*steps"),
         (lambda _: WMT + "fre,eng,1,1,j,x,1,z,2,7", "another name"),
         (lambda _: WMT + "fre,eng,1,1,j,x,-1,z,2,7", "Line 2 .* rank '-1'"),

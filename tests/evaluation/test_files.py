@@ -54,6 +54,7 @@ RAW = "\n".join(map("\t".join, HEADED))
         ("a.csv", delimited([("", "French", "German", ""), *((i, b, a, "") for i, (a, b) in enumerate(ROWS))])),
         ("a.csv", delimited([("sentence", "de", "fr"), *((i, *row) for i, row in enumerate(ROWS))])),
         ("a.csv", delimited([*HEADED[:2], HEADED[0], *HEADED[2:]], lineterminator="\r\r\n")),
+        ("a.csv", delimited([("ref", "de", "fr"), *((f"A{i}", *row) for i, row in enumerate(ROWS))])),
         ("a.tsv", RAW),
         ("a.txt", RAW),
         ("a.txt", delimited(HEADED)),
@@ -95,6 +96,13 @@ def test_a_text_file_is_one_sentence_a_line():
     assert read("a.csv", "source\nJa, gern.\n") == read("a.csv", 'source\n"Ja, gern."\n') == [("Ja, gern.",)]
 
 
+def test_one_column_from_a_spreadsheet_loses_its_wrapping():
+    sources = [(source,) for source, _ in ROWS]
+    assert read("a.txt", delimited(sources)) == sources
+    assert read("a.csv", 'source\n"Ja, gern."\n"Gut."') == [("Ja, gern.",), ("Gut.",)]
+    assert read("a.xlsx", workbook(one=[["source"], ["Ja._x000D_\nNein."]])) == [("Ja.\r\nNein.",)]
+
+
 def test_columns_can_be_named():
     assert read("a.csv", "x,Mein Satz,y\n1,Hallo,Salut", source_column="mein satz", reference_column="Y") == [
         ("Hallo", "Salut")
@@ -107,9 +115,12 @@ def test_columns_can_be_named():
         ("a.csv", "Hallo,Salut\nJa,Oui", "No column is named 'source': a.csv begins with 'Hallo,Salut'"),
         ("a.csv", "Title\nsource,reference\n\nJa, gern.,Oui", "Line 4 of a.csv has 3 cells"),
         ("a.csv", 'source,reference\na,b\n"Ja,Oui\nc,d', "Line 3 of a.csv has a quotation mark"),
-        ("a.csv", "source,reference\n,Oui", "Line 2 of a.csv has nothing in column 'source'"),
+        ("a.csv", "source,reference\n,Oui\nJa,Oui", "Line 2 of a.csv has nothing in column 'source'"),
         ("a.csv", "source,x,X\na,b,c", "two columns named 'X'"),
         ("a.csv", "de,German\na,b", "either 'de' or 'German'"),
+        ("a.csv", "de,fr,source\nJa,Oui,Tatoeba", "either 'de' or 'source'"),
+        ("a.csv", "sentence,Satz\n1,Ja", "holds no sentences"),
+        ("a.jsonl", '{"source": "Ja"}', "Save it as xlsx"),
         ("a.csv", "source,reference\n", "no rows"),
         ("a.csv", "source\nGrüße".encode("cp1252"), r"not UTF-8 \(see line 2\)"),
         ("a.txt", "source\nHallo".encode("utf-16-le"), "not UTF-8"),
@@ -140,6 +151,8 @@ def test_a_test_set_is_told_from_its_other_columns():
     found = from_uploads([Upload("a.csv", b"Test set\nid;German;fra;topic\ns1;Hallo;Salut;x\ns2;;Oui;y")], KNOWN)
     assert found.texts == {"de": ["Hallo", ""], "fr": ["Salut", "Oui"]}
     assert len(found.notes) == 3
+    with pytest.raises(InputError, match=r"Line 2 .* which language is missing"):
+        from_uploads([Upload("a.tsv", b"de\ten\tfr\nTag\tBonjour")], KNOWN)
 
 
 def test_a_folder_of_aligned_files(tmp_path):

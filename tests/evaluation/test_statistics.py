@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -52,11 +53,23 @@ def test_verdicts():
     assert report_of([], make_items(3)).summary[0].startswith("Too few votes")
 
 
+def test_matches_that_are_each_too_small_add_up_to_no_ranking():
+    for systems, each in (("abc", 5), ("abcdef", 2)):
+        rows = [(f"{x}{y}{i}", "r", x, y, "a") for x, y in combinations(systems, 2) for i in range(each)]
+        report = report_of(votes_of(*rows))
+        assert (report.ranking, report.summary[0][:13]) == ([], "Too few votes")
+
+
+def test_many_ties_are_a_result():
+    report = report_of(votes_of(*duel(6, 0), *[(str(i), "r", "direct", "bridged", "tie") for i in range(194)]))
+    assert report.summary[0].endswith("they tie in 97% (94 to 99%).")
+
+
 def test_many_raters_on_few_sentences_prove_no_more_than_one():
     once = report_of(votes_of(*duel(9, 3)))
     often = report_of(votes_of(*[(item, str(rater), *rest) for item, _, *rest in duel(9, 3) for rater in range(20)]))
     assert often.matches[0].p_value == pytest.approx(once.matches[0].p_value)
-    assert often.matches[0].preference.low == pytest.approx(once.matches[0].preference.low)
+    assert once.matches[0].preference.low - 0.05 < often.matches[0].preference.low <= once.matches[0].preference.low
     assert often.ranking[0].low < 0.05
 
 
@@ -96,7 +109,7 @@ def test_kappa_and_alpha_equal_values_worked_by_hand():
     # 7 of 10 agree; of the 20 labels 10 are a, 6 are b and 4 are ties.
     assert found.inter_kappa == pytest.approx((0.7 - 0.38) / (1 - 0.38))
     assert found.alpha == pytest.approx(1 - 0.3 / (2 * (10 * 6 + 10 * 4 + 6 * 4) / (20 * 19)))
-    assert (found.inter_pairs, found.intra_kappa) == (10, None)
+    assert (found.inter_pairs, found.inter_observed, found.intra_kappa) == (10, 0.7, None)
 
 
 def test_a_raters_own_repeats_are_no_agreement_between_raters():

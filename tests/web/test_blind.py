@@ -1,4 +1,5 @@
 import re
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +8,7 @@ from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from translator.evaluation.statistics.report import build_report
 from translator.evaluation.studies.quick_votes import QuickVotes, open_ballot
 from translator.evaluation.studies.store import StudyStore
+from translator.web.server import launch
 
 # The stream of results outlives each answer, so it is copied as the page reads it.
 RECORD_TRAFFIC = """() => {
@@ -48,6 +50,7 @@ def test_a_blind_vote_then_the_reveal(german_french_hub, make_translator, visit,
     assert "se trouve" in traffic
     assert "Où" in traffic
     assert re.findall(rf"direct|bridged|english|opus-mt|{ENGLISH[0][:12]}|\d ms", traffic, re.I) == []
+    expect(page.tab.locator(".seen-before")).to_be_hidden()
     assert not store.database.path.exists()
 
     side = "AB"[texts.index(BRIDGED[0])]
@@ -66,15 +69,21 @@ def test_a_blind_vote_then_the_reveal(german_french_hub, make_translator, visit,
     expect(page.text).to_have_value(ANSWER)
 
 
-def test_labels_seen_before_a_reload_keep_a_vote_apart(german_french_hub, make_translator, visit, store):
-    page = visit(make_translator(), {"from": "de", "text": QUESTION})
-    page.expect_columns(DIRECT[:1], BRIDGED[:1])
+def test_labels_seen_before_a_restart_keep_a_vote_apart(german_french_hub, make_translator, request, visit, store):
+    server, address = launch(make_translator())
+    try:
+        page = visit(address, {"from": "de", "text": QUESTION})
+        page.expect_columns(DIRECT[:1], BRIDGED[:1])
+    finally:
+        server.close(verbose=False)
+    server, _ = launch(make_translator(), port=urlsplit(address).port)
+    request.addfinalizer(lambda: server.close(verbose=False))
     page.text.fill(f"{ANSWER} {QUESTION}")
     page.tab.get_by_label("Judge blind").check()
     ballot_texts(page)
     page.tab.reload()
     assert len(ballot_texts(page)) == 4
-    expect(page.results).to_contain_text("kept apart from blind ones")
+    expect(page.tab.get_by_text("kept apart from blind ones")).to_be_visible()
     page.press("Tie")
     expect(page.results).to_contain_text("apart from the blind ones")
     report = build_report(store.load("quick-votes"))
@@ -89,6 +98,6 @@ def test_a_ballot_counts_once_and_a_text_is_blind_once_even_across_restarts(germ
     ballots = [open_ballot(QUESTION, "de", result.direct, result.bridged) for _ in range(60)]
     assert 10 < sum(ballot.a is result.direct for ballot in ballots) < 50
     for visitor, ballot, choice in (("one", 0, "a"), ("one", 0, "b"), ("one", 1, "tie"), ("two", 2, "both_bad")):
-        QuickVotes(store.database).cast(visitor, ballots[ballot], choice)
+        QuickVotes(store.database).cast(visitor, ballots[ballot], choice, saw_labels=False)
     votes = store.load("quick-votes").votes
     assert [(vote.choice, vote.blind) for vote in votes] == [("a", True), ("tie", False), ("both_bad", True)]

@@ -107,7 +107,8 @@ def test_a_whole_study_with_two_raters(address, store, open_tab, tmp_path):
     tab.keyboard.press("Escape")
     tab.keyboard.press("x")
     settled(tab, 1)
-    tab.keyboard.press("u")
+    tab.get_by_label("Comment").fill("half a thought")
+    tab.get_by_role("button", name="Undo").click()
     assert settled(tab, 0) == first
     expect(tab.get_by_label("Comment")).to_have_value("=a tab")
     tab.keyboard.press(better(first))
@@ -116,6 +117,7 @@ def test_a_whole_study_with_two_raters(address, store, open_tab, tmp_path):
     tab = open_tab(link, storage_state=tab.context.storage_state())
     tab.get_by_role("button", name="Go on as <img").click()
     assert settled(tab, 1) == second
+    expect(tab.get_by_label("Comment")).to_have_value("half a thought")
     for done in range(1, 15):
         tab.keyboard.press(better(settled(tab, done)))
     expect(tab.get_by_text("Thank you")).to_be_visible()

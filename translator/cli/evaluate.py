@@ -8,8 +8,7 @@ from rich.text import Text
 
 from translator.cli import console
 from translator.errors import TranslatorError
-from translator.routing.cards import ModelCard
-from translator.service import Translator
+from translator.service import Translator, for_model
 from translator.settings import read_settings
 
 if TYPE_CHECKING:
@@ -26,8 +25,8 @@ def evaluate(
     from translator.evaluation import scoring  # Imports pandas, which no other command should wait for.
     from translator.evaluation.files.test_sets import read_test_set
 
-    translator, card = _translator(model)
-    test_set = read_test_set(test, scoring.known_languages(translator))
+    translator, card = for_model(model, read_settings()) if model else (Translator(), None)
+    test_set = read_test_set(test, translator.library.languages())
     chosen = scoring.choose_pairs(translator, test_set, pairs, card)
     with console.progress_display() as show:
         result = scoring.evaluate(translator, test_set, chosen, card, lambda progress: show(test_set.name, progress))
@@ -44,16 +43,6 @@ def evaluate(
         console.say(note)
     if result.failures:
         raise TranslatorError(f"{len(result.failures)} pair(s) were not scored. {result.failures[0]}")
-
-
-def _translator(model: str | None) -> tuple[Translator, ModelCard | None]:
-    if model and (Path(model).is_dir() or model.startswith((".", "/", "~"))):
-        folder = Path(model).expanduser().resolve()
-        # The folder takes every step, so there is nothing to ask the hub.
-        translator = Translator(read_settings().model_copy(update={"model_source": "starter"}), extra_model=folder)
-        return translator, translator.library.cards[str(folder)]
-    translator = Translator()
-    return translator, translator.library.card(model) if model else None
 
 
 def _cell(cell: "Cell | None") -> Text:

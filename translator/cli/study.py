@@ -111,7 +111,7 @@ def report(
     if as_json:
         console.write_json(result.to_dict())
         return
-    print(*map(console.printable, result.summary), wording.counts(result), sep="\n")
+    print(*(console.printable(wording.shortened(line)) for line in result.summary), wording.counts(result), sep="\n")
     for section in wording.sections(result):
         print()
         console.print_table(section.title, section.columns, section.rows, section.caption, section.text_columns)
@@ -131,6 +131,8 @@ def export(
     """Write the votes with all that is needed to import them again, or the report."""
     if (pair or without_flagged) and not of_report:
         raise InputError("The votes are always exported whole. --pair and --without-flagged go with --report.")
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
+        raise InputError(f"An export is CSV or JSON Lines, not {output.suffix}. End the name in .csv or .jsonl.")
     contents = _store().load(name)
     from translator.evaluation import exporting
 

@@ -11,7 +11,7 @@ from translator.evaluation.files.test_sets import MultiwaySet
 from translator.evaluation.metrics import Scores, score_systems
 from translator.evaluation.outputs import translate_all
 from translator.evaluation.records import MadeBy
-from translator.languages import base_language, parse_language
+from translator.languages import base_language, parse_pair
 from translator.models.local import STARTER_ID
 from translator.planning import Plan, RouteChoice
 from translator.progress import Progress, Report, silent
@@ -91,11 +91,6 @@ class Evaluation:
             f"Direct is clearly ahead in {sum(lead > 0 for lead in leads)}, "
             f"bridged in {sum(lead < 0 for lead in leads)}."
         )
-
-
-def known_languages(translator: Translator) -> set[str]:
-    """Of every model, in use or not, so that a file is read the same way under any settings."""
-    return {language for card in translator.library.cards.values() for language in card.sources | card.targets}
 
 
 def choose_pairs(
@@ -183,14 +178,8 @@ def _with_model(model: ModelCard, source: str, target: str) -> Iterator[RouteCho
 
 
 def _pair(name: str, test_set: MultiwaySet) -> tuple[str, str]:
-    """A tag may have hyphens of its own, as in de-pt-BR."""
-    for at in (index for index, character in enumerate(name) if character == "-"):
-        try:
-            source, target = parse_language(name[:at]), parse_language(name[at + 1 :])
-        except InputError:
-            continue
-        if source != target and {source, target} <= test_set.texts.keys():
-            return source, target
+    if (pair := parse_pair(name)) and set(pair) <= test_set.texts.keys():
+        return pair
     raise InputError(
         f"{name[:40]!r} is no pair of {test_set.name}. Join two of {', '.join(test_set.texts)} by a hyphen."
     )

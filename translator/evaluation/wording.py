@@ -1,7 +1,8 @@
 """A report's tables in words, for the terminal and the page alike."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from translator.evaluation.statistics.matches import Match
@@ -10,6 +11,8 @@ from translator.evaluation.statistics.tally import FEWEST_SENTENCES
 from translator.models.local import STARTER_ID
 
 NONE = "–"
+_FEWEST_PAIRS = 10
+_WMT_FILE_NAME = re.compile(r"news[a-z]*test\d{4}\.(\S+?)\.[a-z]{2}-[a-z]{2}\.txt")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,11 @@ class Section:
 
 def p_value(p: float | None) -> str:
     return NONE if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def shortened(text: object) -> str:
+    """WMT names each system by its file, as in newstest2015.online-B.0.fi-en.txt."""
+    return _WMT_FILE_NAME.sub(r"\1", str(text))
 
 
 def counts(report: StudyReport) -> str:
@@ -43,14 +51,13 @@ def counts(report: StudyReport) -> str:
 
 def sections(report: StudyReport) -> list[Section]:
     """Those that have something to show."""
-    return [section for section in _sections(report) if section.rows]
+    filled = (section for section in _sections(report) if section.rows)
+    return [replace(section, rows=[list(map(shortened, row)) for row in section.rows]) for section in filled]
 
 
 def _sections(report: StudyReport) -> Iterator[Section]:
     has_groups = any(rank.group > 1 for rank in report.ranking)
-    unranked = f" Votes on fewer than {FEWEST_SENTENCES} sentences: {', '.join(report.unranked)}." * bool(
-        report.unranked
-    )
+    unranked = f" Too few votes to rank: {', '.join(report.unranked)}." * bool(report.unranked)
     yield Section(
         "ranking",
         "Ranking",
@@ -75,8 +82,9 @@ def _sections(report: StudyReport) -> Iterator[Section]:
         "matches",
         "Wins, ties and losses",
         report.matches,
-        "Intervals are 95%. “Preferred” leaves ties out. Identical outputs were not rated, and count among the ties’ "
-        "share. p is from a sign-flip test over sentences, with Holm’s correction within a language pair.",
+        "Intervals are 95%. Ties include “both bad”. After the + come the ties of identical outputs, which nobody "
+        "rated: each counts as many as a differing sentence has votes. “Preferred” leaves ties out. p is from a "
+        "sign-flip test over sentences, with Holm’s correction within a language pair.",
     )
     yield _matches(
         "not_blind", "Not blind", report.not_blind, "Cast after the labels were seen. They count nowhere else."
@@ -143,7 +151,7 @@ def _sections(report: StudyReport) -> Iterator[Section]:
 
 def _matches(key: str, title: str, matches: Sequence[Match], caption: str) -> Section:
     def row(match: Match) -> list[object]:
-        ties = f"{match.ties:,} + {match.identical:,} identical" if match.identical else f"{match.ties:,}"
+        ties = f"{match.ties:,} + {match.identical_ties:,.0f}" if match.identical_ties else f"{match.ties:,}"
         outcomes = (
             (f"{match.wins:,}", match.win_share),
             (ties, match.tie_share),
@@ -155,27 +163,37 @@ def _matches(key: str, title: str, matches: Sequence[Match], caption: str) -> Se
             f"{match.system}\nagainst {match.opponent}",
             *(f"{count}\n{share}" if is_enough else count for count, share in outcomes),
             match.both_bad,
-            match.preference if is_enough else "too few votes",
+            match.identical,
+            (match.preference or NONE) if is_enough else "too few votes",
             p_value(match.p_adjusted) if is_enough else NONE,
         ]
 
-    columns = ["Pair", "System", "Wins", "Ties", "Losses", "Ties, both bad", "Preferred", "p"]
+    columns = ["Pair", "System", "Wins", "Ties", "Losses", "Both bad", "Identical", "Preferred", "p"]
     return Section(key, title, columns, list(map(row, matches)), caption, 2)
 
 
 def _agreement(report: StudyReport) -> Section:
-    def figure(value: float | None) -> str:
-        return NONE if value is None else f"{value:.3f}"
+    def figure(value: float | None, pairs: int) -> str:
+        return "too few pairs" if pairs < _FEWEST_PAIRS else NONE if value is None else f"{value:.3f}"
 
-    agreement, bias = report.agreement, report.side_bias
+    def basis(pairs: int, observed: float | None, by_chance: float | None) -> str:
+        shares = f"\n{observed:.0%} agree, {by_chance:.0%} by chance" if pairs >= _FEWEST_PAIRS else ""
+        return f"pairs of votes: {pairs:,}{shares}"
+
+    found, bias = report.agreement, report.side_bias
+    between = found.inter_pairs, found.inter_observed, found.inter_chance
+    within = found.intra_pairs, found.intra_observed, found.intra_chance
     rows: list[list[object]] = [
-        ["Kappa between raters", figure(agreement.inter_kappa), f"{agreement.inter_pairs:,} pairs of votes"],
-        ["Kappa within raters", figure(agreement.intra_kappa), f"{agreement.intra_pairs:,} pairs of votes"],
-        ["Krippendorff’s alpha", figure(agreement.alpha), "different raters"],
+        ["Kappa between raters", figure(found.inter_kappa, found.inter_pairs), basis(*between)],
+        ["Kappa within raters", figure(found.intra_kappa, found.intra_pairs), basis(*within)],
+        ["Krippendorff’s alpha", figure(found.alpha, found.inter_pairs), "different raters"],
     ]
     if bias:
         rows.append(["Chose side A", bias.share_a, f"{bias.chose_a + bias.chose_b:,} votes, p {p_value(bias.p_value)}"])
-    caption = f"{agreement.kappa_method}. A dash means that no two votes compare, or that all are the same."
+    caption = (
+        f"{found.kappa_method}. Where one system nearly always wins, agreement by chance is high, and kappa and alpha "
+        "are low even among careful raters. A dash means that all votes are the same."
+    )
     return Section("agreement", "Agreement and side bias", ["", "Value", "From"], rows * bool(report.votes), caption)
 
 

@@ -1,8 +1,10 @@
 """The blind comparison: two texts called A and B, a vote, and then the labels."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import get_args
+
+from pydantic import BaseModel, Field, ValidationError
 
 from translator.errors import TranslatorError
 from translator.evaluation.records import Choice
@@ -15,7 +17,14 @@ from translator.web.rows import build_rows
 from translator.web.visit import Choices, OpenBallot, Visit
 
 
-def blind_view(votes: QuickVotes, visit: Visit, job: Job, columns: Sequence[Column], chosen: Choices) -> str:
+class SentVote(BaseModel):
+    ballot: str
+    choice: Choice
+    visitor: str = Field(min_length=1, max_length=64)  # A random number that the browser keeps.
+    saw_labels: bool  # Only the browser knows, across its tabs and the server's restarts.
+
+
+def blind_view(visit: Visit, job: Job, columns: Sequence[Column], chosen: Choices) -> str:
     """Until both texts are there it shows neither, since which is ready first would tell them apart."""
     states = [column.state for column in columns if column.state]
     if lacking := next((column for column in columns if not column.state), None):
@@ -29,7 +38,6 @@ def blind_view(votes: QuickVotes, visit: Visit, job: Job, columns: Sequence[Colu
 
     ballot = open_ballot(job.text, job.source.language or "", *translations)
     if ballot.is_identical:
-        votes.note_labelled(visit.visitor, translations)
         note = "Both translations are the same, so there is nothing to vote on. Nothing was stored."
         return render("outcome.html", message=note) + render_results(job, columns, chosen)
     in_order = columns if ballot.a is translations[0] else columns[::-1]
@@ -40,7 +48,7 @@ def blind_view(votes: QuickVotes, visit: Visit, job: Job, columns: Sequence[Colu
         ballot_id=ballot.id,
         rows=build_rows(job.document, [ballot.a, ballot.b]) if job.document else [],
         warnings=shared_warnings(translations),
-        is_blind=votes.is_blind(visit.visitor, ballot),
+        telling=ballot.telling,
     )
     if visit.job is job:
         titles = in_order[0].title, in_order[1].title
@@ -48,17 +56,18 @@ def blind_view(votes: QuickVotes, visit: Visit, job: Job, columns: Sequence[Colu
     return question
 
 
-def cast(votes: QuickVotes, visit: Visit, ballot_id: str, choice: Choice) -> str:
+def cast(votes: QuickVotes, visit: Visit, sent: object) -> str:
     """The labels, once the vote is on disk."""
-    opened = visit.ballot
-    if not opened or opened.ballot.id != ballot_id or choice not in get_args(Choice):
+    opened, given = visit.ballot, None
+    with suppress(ValidationError):
+        given = SentVote.model_validate(sent)
+    if not opened or not given or opened.ballot.id != given.ballot:
         return render("failure.html", message="That comparison has lapsed, and no vote was stored. Press Translate.")
     try:
-        vote = votes.cast(visit.visitor, opened.ballot, choice)
+        vote = votes.cast(given.visitor, opened.ballot, given.choice, saw_labels=given.saw_labels)
     except TranslatorError:
         message = "The vote was not stored, because the server cannot write to its database. Try again."
         return render("failure.html", message=message) + opened.question
-    votes.note_labelled(visit.visitor, [opened.ballot.a, opened.ballot.b])
     said = {
         "a": f"You chose A: {opened.titles[0]}.",
         "b": f"You chose B: {opened.titles[1]}.",

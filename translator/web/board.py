@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from translator.errors import InputError, TranslatorError
-from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.service import Translator
 from translator.web.blind import blind_view
 from translator.web.columns import ColumnBuilder, column_choices
@@ -26,7 +25,7 @@ def empty_view() -> View:
     return View("", render("placeholder.html"))
 
 
-def translate(translator: Translator, votes: QuickVotes, visit: Visit, form: Form, *, blind: bool) -> Iterator[View]:
+def translate(translator: Translator, visit: Visit, form: Form, *, blind: bool) -> Iterator[View]:
     visit.job, visit.shown, visit.ballot = None, {}, None
     text, status = form.text, ""
     try:
@@ -52,12 +51,10 @@ def translate(translator: Translator, votes: QuickVotes, visit: Visit, form: For
             for states in stream:
                 columns = builder.build(dict(zip(choices, states, strict=True)))
                 if blind:
-                    yield View(status, blind_view(votes, visit, job, columns, chosen))
+                    yield View(status, blind_view(visit, job, columns, chosen))
                     continue
-                shown = {column.slot: column.translation for column in columns if column.translation}
-                votes.note_labelled(visit.visitor, shown.values())
                 if visit.job is job:
-                    visit.shown = shown
+                    visit.shown = {column.slot: column.translation for column in columns if column.translation}
                 yield View(status, render_results(job, columns, chosen))
     except TranslatorError as error:
         yield View(status, render("failure.html", message=str(error)))

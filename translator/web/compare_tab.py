@@ -39,7 +39,7 @@ class Handlers:
         visit.run += 1
         run, shown = visit.run, None
         filled = Form(text or "", source or DETECT, target or "")
-        for view in board.translate(self._translator, self._votes, visit, filled, blind=is_blind):
+        for view in board.translate(self._translator, visit, filled, blind=is_blind):
             if visit.run != run:
                 yield gr.skip()  # Gradio sends the last value again, which must not cover the newer result.
                 return
@@ -50,11 +50,10 @@ class Handlers:
 
     def vote(self, visit: Visit, event: gr.EventData) -> Any:
         run = visit.run
-        outcome = blind.cast(self._votes, visit, event.ballot, event.choice)
+        outcome = blind.cast(self._votes, visit, event.vote)
         return outcome if visit.run == run else gr.skip()
 
-    def open_link(self, query: str, visitor: str, visit: Visit) -> tuple[Any, ...]:
-        visit.visitor = (visitor or "")[:64]
+    def open_link(self, query: str, visit: Visit) -> tuple[Any, ...]:
         blank = Form("", DETECT, DEFAULT_TARGET)
         linked, problem = form.from_link(query or "", visit)
         results = render("failure.html", message=problem) if problem else gr.skip()
@@ -138,9 +137,12 @@ def build(page: gr.Blocks, translator: Translator, votes: QuickVotes) -> None:
             go = gr.Button("Translate", variant="primary", elem_id="go", scale=0, min_width=0)
     gr.HTML(render("examples.html", examples=EXAMPLES), elem_id="examples", **plain)
     results = gr.HTML(
-        board.empty_view().results, elem_id="results", apply_default_css=False, js_on_load=script("compare.js")
+        board.empty_view().results,
+        elem_id="results",
+        apply_default_css=False,
+        js_on_load=script("compare.js") + script("blind.js"),
     )
-    query, visitor, has_linked_text = gr.Textbox(visible=False), gr.Textbox(visible=False), gr.Checkbox(visible=False)
+    query, has_linked_text = gr.Textbox(visible=False), gr.Checkbox(visible=False)
     fields = [text, source, target]
 
     # Whatever changes the form then presses Translate, so that there is one way to a result.
@@ -156,7 +158,8 @@ def build(page: gr.Blocks, translator: Translator, votes: QuickVotes) -> None:
         results.choose(handlers.choose_model, visit, None, trigger_mode="always_last", **_QUIET),
     ):
         change.success(None, js=press)
+    read_query = "() => [history.state?.draft ?? location.search, null]"
     filled = [*fields, results, is_blind, has_linked_text]
-    opened = page.load(handlers.open_link, [query, visitor, visit], filled, js=script("opening.js"), **_QUIET)
+    opened = page.load(handlers.open_link, [query, visit], filled, js=read_query, **_QUIET)
     when_open = f"(linked) => {{ document.body.dataset.ready = ''; if (linked) ({press})(); }}"
     opened.success(None, has_linked_text, js=when_open)

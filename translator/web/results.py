@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from translator.evaluation.studies.quick_votes import sightings
 from translator.reading import Job
 from translator.results import Translation
 from translator.web.columns import Column
@@ -26,6 +27,7 @@ def render_results(job: Job, columns: Sequence[Column], chosen: Choices) -> str:
         job=job,
         columns=list(zip(columns, translations, strict=True)),
         rows=rows,
+        labelled=sightings(translations),
         link=_link(job, chosen),
         shared_warnings=shared_warnings(translations),
         differing=count_differing(rows) if all(translations) else None,

@@ -29,7 +29,6 @@ class OpenBallot:
 
 @dataclass
 class Visit:
-    visitor: str = ""  # A random number that the browser keeps, the same in all its tabs.
     ballot: OpenBallot | None = None
     run: int = 0
     job: Job | None = None

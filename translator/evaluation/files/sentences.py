@@ -1,16 +1,24 @@
 """A study's file: source sentences, perhaps references, perhaps other systems' output."""
 
-from collections.abc import Sequence
+import csv
+import io
 from dataclasses import dataclass
 
 from translator.errors import InputError
-from translator.evaluation.files.tables import NoHeaderError, Table, is_workbook, plain_name, read_table
+from translator.evaluation.files.tables import (
+    NoHeaderError,
+    Table,
+    is_workbook,
+    plain_name,
+    read_table,
+    was_quoted_by_a_spreadsheet,
+)
 from translator.evaluation.files.uploads import MAX_ROWS, Upload, too_many_rows
 from translator.languages import base_language, language_name, native_name, other_names
 
 LONGEST_CELL = 5_000
 _SOURCE = {"source", "src", "sources", "source text", "source sentence", "source sentences"}
-_ANY_TEXT = {"sentence", "sentences", "text", "original"}
+_SOURCE |= {"sentence", "sentences", "text", "original"}
 _REFERENCE = {"reference", "ref", "references", "reference text", "reference translation"}
 
 
@@ -49,13 +57,12 @@ def read_sentences(
     upload: Upload, source: str, target: str, source_column: str | None = None, reference_column: str | None = None
 ) -> SentenceFile:
     """Columns are told by the names given, else by usual names or those of the two languages."""
-    source_names = [{plain_name(source_column)}] if source_column else [_SOURCE, _names_of(source), _ANY_TEXT]
-    reference_names = [{plain_name(reference_column)}] if reference_column else [_REFERENCE, _names_of(target)]
+    source_names = {plain_name(source_column)} if source_column else _SOURCE | _names_of(source)
+    reference_names = {plain_name(reference_column)} if reference_column else _REFERENCE | _names_of(target)
 
     def score(cells: list[str]) -> int:
         names = set(map(plain_name, cells))
-        sources, references = (sum(len(names & tier) for tier in tiers) for tiers in (source_names, reference_names))
-        return sources and sources + references
+        return len(names & (source_names | reference_names)) if names & source_names else 0
 
     try:
         table = read_table(upload, score)
@@ -68,8 +75,10 @@ def read_sentences(
                 "name their column, or use a .txt file with one sentence a line."
             ) from None
         table = _lines(upload, has_header=False)
-    found_source = _find(upload, table, source_names) or table.columns[0]
-    found_reference = _find(upload, table, reference_names)
+    found_source = table.columns[0] if len(table.columns) == 1 else _find(upload, table, source_names, "source")
+    found_reference = _find(upload, table, reference_names, "reference")
+    if not found_source:
+        raise InputError(f"The source column of {upload.name} holds no sentences. Name the one that does.")
     if reference_column and not found_reference:
         raise InputError(f"{upload.name} has no column {reference_column!r}, only {', '.join(table.columns)}.")
     if found_reference == found_source:
@@ -82,7 +91,11 @@ def _is_plain_text(upload: Upload) -> bool:
 
 
 def _lines(upload: Upload, *, has_header: bool) -> Table:
-    rows = [(number, [line]) for number, line in enumerate(upload.lines(), start=1) if line.strip()][has_header:]
+    lines = upload.lines()
+    # A quotation in a plain list is text. Only a spreadsheet doubles the marks.
+    if any('""' in line for line in lines) and was_quoted_by_a_spreadsheet("\n" + upload.text()):
+        lines = ["\t".join(cells) for cells in csv.reader(io.StringIO(upload.text(), newline=""), delimiter="\t")]
+    rows = [(number, [line]) for number, line in enumerate(lines, start=1) if line.strip()][has_header:]
     if len(rows) > MAX_ROWS:
         raise too_many_rows(upload)
     if not rows:
@@ -100,11 +113,11 @@ def _names_of(tag: str) -> set[str]:
     return {plain_name(name) for t in tags for name in (t, language_name(t), native_name(t), *other_names(t)) if name}
 
 
-def _find(upload: Upload, table: Table, tiers: Sequence[set[str]]) -> str | None:
-    for names in tiers:
-        matches = [column for column in table.columns if plain_name(column) in names]
-        if len(matches) > 1:
-            raise InputError(f"In {upload.name}, either {matches[0]!r} or {matches[1]!r} could be meant. Name one.")
-        if matches:
-            return matches[0]
-    return None
+def _find(upload: Upload, table: Table, names: set[str], role: str) -> str | None:
+    """Under "sentence" or "ref" there may be keys, and under "source" where a text came from."""
+    matches = [column for column in table.columns if plain_name(column) in names and not table.holds_keys(column)]
+    if len(matches) > 1:
+        raise InputError(
+            f"In {upload.name}, either {matches[0]!r} or {matches[1]!r} could be meant. Name the {role} column."
+        )
+    return next(iter(matches), None)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import pandas as pd
+from openpyxl.utils.escape import unescape
 
 from translator.errors import InputError
 from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, too_many_rows
@@ -16,6 +17,22 @@ from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, too
 Row = tuple[int, list[str]]  # With its line in the file, or its row in the sheet.
 HeaderScore = Callable[[list[str]], int]  # How many of a row's cells are names that are looked for; 0 if no header.
 
+_OTHER_KINDS = {
+    ".xls",
+    ".ods",
+    ".numbers",
+    ".doc",
+    ".docx",
+    ".odt",
+    ".rtf",
+    ".pdf",
+    ".json",
+    ".jsonl",
+    ".xml",
+    ".sgm",
+    ".tmx",
+    ".html",
+}
 _SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 6  # Rows that are not empty. Any further down, a sentence could be taken for the header.
 _MOST_CELLS = 10_000_000
@@ -33,6 +50,11 @@ class Table:
     columns: list[str]
     rows: list[Row]  # None is empty, and each is as wide as the header.
     notes: list[str]
+    short_lines: Sequence[int] = ()  # Rows that had fewer cells than the header has names.
+
+    def holds_keys(self, name: str) -> bool:
+        """Whether a column has nothing, or only numbers and keys such as "s12"."""
+        return all(re.fullmatch(r"[!-~]*\d[!-~]*|", cell) for cell in self.column(name))
 
     def column(self, name: str) -> list[str]:
         index = self.columns.index(name)
@@ -45,7 +67,7 @@ def plain_name(name: str) -> str:
 
 
 def read_table(upload: Upload, score: HeaderScore, *, max_rows: int | None = MAX_ROWS) -> Table:
-    if upload.suffix in (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf"):
+    if upload.suffix in _OTHER_KINDS:
         raise InputError(f"{upload.name} is of a kind that cannot be read. Save it as xlsx, CSV, TSV or plain text.")
     rows, notes = _from_workbook(upload, score) if is_workbook(upload) else _from_text(upload, score)
     filled = (row for row in rows if any(map(str.strip, row[1])))
@@ -58,19 +80,21 @@ def read_table(upload: Upload, score: HeaderScore, *, max_rows: int | None = MAX
         seen.add(plain_name(name))
 
     body: list[Row] = []
+    short, named = [], max(index for index, name in enumerate(header, start=1) if name.strip())
     for number, cells in filled:
         if any(map(str.strip, cells[len(columns) :])):
             raise InputError(
                 f"Line {number} of {upload.name} has {len(cells)} cells, and the header has {len(columns)}. "
                 "Put quotes around a cell that holds the separator, or name every column."
             )
+        short += [number] * (len(cells) < named)
         if cells != header:  # Files that were joined repeat it.
             body.append((number, cells[: len(columns)] + [""] * (len(columns) - len(cells))))
         if (max_rows and len(body) > max_rows) or len(body) * len(columns) > 5 * _MOST_CELLS:
             raise too_many_rows(upload)
     if not body:
         raise InputError(f"{upload.name} has a header, but no rows under it.")
-    return Table(columns, body, notes)
+    return Table(columns, body, notes, short)
 
 
 def is_workbook(upload: Upload) -> bool:
@@ -103,7 +127,8 @@ def _from_text(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[
 
 
 def _split(upload: Upload, text: str, separator: str, lines_above: int) -> Iterator[Row]:
-    is_quoted = separator != "\t" or _was_quoted_by_a_spreadsheet(text)
+    is_csv = upload.suffix == ".csv" and "\t" not in text and _SPREADSHEET_CELLS.fullmatch(text)  # Of one column.
+    is_quoted = separator != "\t" or is_csv or was_quoted_by_a_spreadsheet(text)
     # The csv module rather than pandas, which pads, cuts or skips a broken row without naming its line.
     reader = csv.reader(
         io.StringIO(text, newline=""),
@@ -123,7 +148,7 @@ def _split(upload: Upload, text: str, separator: str, lines_above: int) -> Itera
         raise InputError(f"Line {line} of {upload.name} has {cause}.{remedy}") from None
 
 
-def _was_quoted_by_a_spreadsheet(text: str) -> bool:
+def was_quoted_by_a_spreadsheet(text: str) -> bool:
     """In the field's TSV files a quotation mark is part of the sentence; in a spreadsheet's, it wraps a cell."""
     if '"' not in text or not _SPREADSHEET_CELLS.fullmatch(text):
         return False
@@ -177,4 +202,5 @@ def _sheets(upload: Upload) -> dict[str, list[Row]]:
 
 
 def _as_text(cells: Sequence[object]) -> list[str]:
-    return ["#NAME?" if cell != cell else str(cell) for cell in cells]  # pandas gives NaN for a formula's error.
+    # pandas gives NaN for a formula's error, and leaves a carriage return as Excel's _x000D_.
+    return ["#NAME?" if cell != cell else unescape(str(cell)) for cell in cells]

@@ -12,6 +12,7 @@ import pandas as pd
 from translator.evaluation.records import Vote
 
 Label = Callable[[Vote], int]
+Kappa = tuple[float | None, int, float | None, float | None]  # As in Agreement.
 _TIE = 0
 _OWN_METHOD = "Fleiss' kappa over win, tie and loss, whatever the sides; between raters means different raters"
 _WMT_METHOD = "WMT's recipe: systems in the order of the file, and a judge's own repeats count between raters too"
@@ -20,10 +21,14 @@ _WMT_METHOD = "WMT's recipe: systems in the order of the file, and a judge's own
 @dataclass(frozen=True)
 class Agreement:
     inter_kappa: float | None  # None where no two votes compare, or all are the same.
+    inter_pairs: int  # The pairs of votes that it rests on,
+    inter_observed: float | None  # the share of them that agree,
+    inter_chance: float | None  # and the share that would by chance.
     intra_kappa: float | None
-    alpha: float | None
-    inter_pairs: int  # The pairs of votes that each kappa rests on.
     intra_pairs: int
+    intra_observed: float | None
+    intra_chance: float | None
+    alpha: float | None
     kappa_method: str
 
 
@@ -34,8 +39,7 @@ def agreement(firsts: Sequence[Vote], repeats: Sequence[Vote]) -> Agreement:
     within = [
         [first_labels[key], label(vote)] for vote in repeats if (key := (vote.rater, vote.comparison)) in first_labels
     ]
-    (inter, inter_pairs), (intra, intra_pairs) = _fleiss(between), _fleiss(within)
-    return Agreement(inter, intra, _alpha(between), inter_pairs, intra_pairs, _OWN_METHOD)
+    return Agreement(*_fleiss(between), *_fleiss(within), _alpha(between), _OWN_METHOD)
 
 
 def wmt_agreement(votes: Sequence[Vote]) -> Agreement:
@@ -45,10 +49,10 @@ def wmt_agreement(votes: Sequence[Vote]) -> Agreement:
         anyone[vote.item, vote.system_a, vote.system_b].append(vote.choice)
         one_judge[vote.item, vote.rater, vote.system_a, vote.system_b].append(vote.choice)
     repeated = {key[:2] for key, choices in one_judge.items() if len(choices) > 1}
-    inter, inter_pairs = _wmt_kappa(list(anyone.values()))
-    intra, intra_pairs = _wmt_kappa([choices for key, choices in one_judge.items() if key[:2] in repeated])
+    inter = _wmt_kappa(list(anyone.values()))
+    intra = _wmt_kappa([choices for key, choices in one_judge.items() if key[:2] in repeated])
     alpha = _alpha(_by_different_raters(votes, _label_by_strength(votes)))
-    return Agreement(inter, intra, alpha, inter_pairs, intra_pairs, _WMT_METHOD)
+    return Agreement(*inter, *intra, alpha, _WMT_METHOD)
 
 
 def _label_by_strength(votes: Iterable[Vote]) -> Label:
@@ -80,11 +84,14 @@ def _observed(units: Sequence[Sequence[object]]) -> tuple[int, int]:
     return agreeing, sum(comb(len(unit), 2) for unit in units)
 
 
-def _kappa(agreeing: int, pairs: int, by_chance: float) -> tuple[float | None, int]:
-    return ((agreeing / pairs - by_chance) / (1 - by_chance) if pairs and by_chance < 1 else None), pairs
+def _kappa(agreeing: int, pairs: int, by_chance: float) -> Kappa:
+    if not pairs:
+        return None, 0, None, None
+    observed = agreeing / pairs
+    return (observed - by_chance) / (1 - by_chance) if by_chance < 1 else None, pairs, observed, by_chance
 
 
-def _fleiss(units: Sequence[Sequence[int]]) -> tuple[float | None, int]:
+def _fleiss(units: Sequence[Sequence[int]]) -> Kappa:
     in_pairs: Counter[int] = Counter()
     for unit in units:
         for label in unit:
@@ -92,7 +99,7 @@ def _fleiss(units: Sequence[Sequence[int]]) -> tuple[float | None, int]:
     return _kappa(*_observed(units), sum((count / in_pairs.total()) ** 2 for count in in_pairs.values()))
 
 
-def _wmt_kappa(units: Sequence[Sequence[str]]) -> tuple[float | None, int]:
+def _wmt_kappa(units: Sequence[Sequence[str]]) -> Kappa:
     ties = sum(unit.count("tie") for unit in units) / (sum(map(len, units)) or 1)
     return _kappa(*_observed(units), ties**2 + 2 * ((1 - ties) / 2) ** 2)
 

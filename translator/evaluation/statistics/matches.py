@@ -17,8 +17,9 @@ class Match:
     ties: int  # Voted ones, with those that found both bad.
     losses: int
     both_bad: int
-    identical: int  # Sentences that nobody was asked about. They are among the ties of the three shares.
-    sentences: int  # With at least one win or loss.
+    identical: int  # Sentences that nobody was asked about.
+    identical_ties: float  # The ties that they count as in the three shares.
+    sentences: int  # With at least one vote.
     win_share: Share | None
     tie_share: Share | None
     loss_share: Share | None
@@ -43,18 +44,18 @@ def _match(pair: str, rows: pd.DataFrame, p_value: float, p_adjusted: float) -> 
     wins, losses, ties = rows["wins"], rows["losses"], rows["ties"] + rows["identical_ties"]
     if losses.sum() > wins.sum():
         system, opponent, wins, losses = opponent, system, losses, wins
-    preference, sentences = share(wins, wins + losses), int((wins + losses > 0).sum())
-    winner = None
-    if sentences < FEWEST_SENTENCES or not preference:
-        verdict = (
-            f"Too few votes to compare {' and '.join(sorted([system, opponent]))} for {pair}: "
-            f"{FEWEST_SENTENCES} sentences need a vote for one or the other, and {sentences} so far have one."
-        )
+    total = wins + ties + losses
+    preference, tie_share = share(wins, wins + losses), share(ties, total)
+    sentences, decided = int((wins + losses + rows["ties"] > 0).sum()), int((wins + losses > 0).sum())
+    winner, both = None, " and ".join(sorted([system, opponent]))
+    if sentences < FEWEST_SENTENCES:
+        verdict = f"Too few votes to compare {both} for {pair}: {sentences} of the {FEWEST_SENTENCES} sentences needed."
+    elif decided < FEWEST_SENTENCES or not preference:
+        verdict = f"Too few wins to choose between {both} for {pair}: they tie in {tie_share}."
     elif p_adjusted < 1 - LEVEL and preference.low > 0.5:
         winner, verdict = system, f"{system} beats {opponent} for {pair}, {preference}."
     else:
         verdict = f"No clear winner between {system} and {opponent} for {pair}: {system} is preferred in {preference}."
-    total = wins + ties + losses
     return Match(
         pair=pair,
         system=system,
@@ -64,9 +65,10 @@ def _match(pair: str, rows: pd.DataFrame, p_value: float, p_adjusted: float) -> 
         losses=int(losses.sum()),
         both_bad=int(rows["both_bad"].sum()),
         identical=int(rows["identical"].sum()),
+        identical_ties=round(float(rows["identical_ties"].sum()), 1),
         sentences=sentences,
         win_share=share(wins, total),
-        tie_share=share(ties, total),
+        tie_share=tie_share,
         loss_share=share(losses, total),
         preference=preference,
         p_value=p_value,

@@ -6,14 +6,13 @@ import evalica
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, stats
 from scipy.sparse.csgraph import connected_components
 
-from translator.evaluation.statistics.shares import LEVEL
+from translator.evaluation.statistics.shares import small_sample_z
 from translator.evaluation.statistics.tally import FEWEST_SENTENCES
 
 RESAMPLES, SEED = 1_000, 12345
-_TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,9 @@ def _well_attested(tallied: pd.DataFrame) -> pd.DataFrame:
     voted = tallied[tallied["wins"] + tallied["ties"] + tallied["losses"] > 0]
     met = voted.melt(["pair", "sentence"], ["first", "second"], value_name="system")
     sentences = met.drop_duplicates(["pair", "sentence", "system"])["system"].value_counts()
-    enough = sentences.index[sentences >= FEWEST_SENTENCES]
+    # With several opponents, twice as many: else matches that are each too small would add up to a ranking.
+    opponents = voted[["first", "second"]].drop_duplicates().melt()["value"].value_counts()
+    enough = sentences.index[sentences >= FEWEST_SENTENCES * opponents.clip(upper=2)[sentences.index]]
     kept = tallied[tallied["first"].isin(enough) & tallied["second"].isin(enough)]
     return kept if len(kept) == len(tallied) else _well_attested(kept)
 
@@ -88,9 +89,10 @@ def _rank_group(tallied: pd.DataFrame, group: int, resamples: int) -> list[Rank]
             for _ in range(resamples)
         ]
     )
-    low, high = np.quantile(draws, _TAILS, axis=0)
+    tail = float(stats.norm.sf(small_sample_z(sentences)))
+    low, high = np.quantile(draws, (tail, 1 - tail), axis=0)
     places = (-draws).argsort(axis=1).argsort(axis=1) + 1
-    best, worst = np.quantile(places, _TAILS, axis=0, method="nearest")
+    best, worst = np.quantile(places, (tail, 1 - tail), axis=0, method="nearest")
 
     order = np.argsort(-estimate.round(9), kind="stable")
     ranks, cluster = [], 1

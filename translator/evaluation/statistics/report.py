@@ -14,7 +14,8 @@ from translator.evaluation.statistics.matches import Match, matches
 from translator.evaluation.statistics.ranking import RESAMPLES, SEED, Rank, ranking
 from translator.evaluation.statistics.raters import Rater, SideBias, raters, side_bias
 from translator.evaluation.statistics.shares import LEVEL
-from translator.evaluation.statistics.tally import tally, uncollapsed
+from translator.evaluation.statistics.tally import FEWEST_SENTENCES, tally, uncollapsed
+from translator.languages import parse_pair
 
 _MOST_VERDICTS = 10
 
@@ -63,7 +64,8 @@ class StudyReport:
 
 def build_report(contents: Contents, *, pair: str | None = None, without_flagged: bool = False) -> StudyReport:
     study = contents.study
-    items = {item.key: item for item in contents.items if not pair or item.pair.lower() == pair.lower()}
+    pair = pair and "-".join(parse_pair(pair) or [pair])
+    items = {item.key: item for item in contents.items if not pair or item.pair == pair}
     if not items:
         pairs = ", ".join(sorted({item.pair for item in contents.items}))
         raise InputError(f"{study.name} has no sentences for {pair}, only for {pairs}.")
@@ -112,6 +114,8 @@ def _summary(played: Sequence[Match], ranks: Sequence[Rank]) -> Iterator[str]:
     if len(played) <= _MOST_VERDICTS:
         yield from (match.verdict for match in played)
         return
+    if not ranks:
+        yield "Too few votes to rank the systems."
     for group in sorted({rank.group for rank in ranks}):
         members = [rank for rank in ranks if rank.group == group]
         top = [rank.system for rank in members if rank.cluster == 1]
@@ -120,7 +124,9 @@ def _summary(played: Sequence[Match], ranks: Sequence[Rank]) -> Iterator[str]:
         else:
             yield f"Of {len(members)} systems, {', '.join(top)} {'leads' if len(top) == 1 else 'share the lead'}."
     clear = sum(bool(match.winner) for match in played)
-    yield f"{clear} of the {len(played)} matches have a clear winner." if ranks else "Too few votes to name a winner."
+    small = sum(match.sentences < FEWEST_SENTENCES for match in played)
+    too_few = f", and {small} have too few votes" if small else ""
+    yield f"{clear} of the {len(played)} matches have a clear winner{too_few}."
 
 
 def _automatic(items: Sequence[Item], order: Sequence[str]) -> Iterator[AutomaticScore]:

@@ -30,12 +30,20 @@ def share(hits: ArrayLike, totals: ArrayLike) -> Share | None:
     value = float(hit.sum() / total.sum())
     variance = ((hit - value * total) ** 2).sum() / total.sum() ** 2
     if variance > 1e-15:
-        size = min(value * (1 - value) / variance, np.ceil(total).sum())
+        size = value * (1 - value) / variance
+        if total.max() > 1:  # How far the votes on a sentence agree is then an estimate too.
+            size *= (_Z / small_sample_z(int(np.count_nonzero(total)))) ** 2
+        size = min(size, np.ceil(total).sum())
     else:  # Nothing shows how far the votes on one sentence depend on each other, so assume the worst.
         size = total.sum() ** 2 / (total**2).sum()
     centre = (size * value + _Z**2 / 2) / (size + _Z**2)
     margin = _Z * math.sqrt(max(0, size * value * (1 - value)) + _Z**2 / 4) / (size + _Z**2)
     return Share(value, max(0.0, float(centre - margin)), min(1.0, float(centre + margin)))
+
+
+def small_sample_z(sentences: int) -> float:
+    """What 1.96 becomes where the spread is estimated from so few sentences."""
+    return float(stats.t.ppf((1 + LEVEL) / 2, sentences - 1)) * math.sqrt(sentences / (sentences - 1))
 
 
 def sign_flip_test(margins: ArrayLike) -> float:

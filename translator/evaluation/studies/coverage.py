@@ -3,30 +3,30 @@
 import random
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from sqlite3 import Connection, Row
 
-from translator.evaluation.studies.rows import item_of
+from translator.evaluation.records import Item
 
 HOLD_SECONDS = 30 * 60  # After this, a rater who has not voted is taken to have left.
 
 
-def lay_out(connection: Connection, study_id: int) -> None:
-    """Enter the comparisons that are new, and count everyone's raters afresh."""
-    query = "SELECT item, first, second, id FROM comparisons WHERE study = ?"
-    known = {tuple(row[:3]) for row in connection.execute(query, (study_id,))}
-    items = [item_of(row) for row in connection.execute("SELECT * FROM items WHERE study = ?", (study_id,))]
-    chance = random.Random()
-    chance.shuffle(items)
-    # In rounds over all sentences. Each sentence starts one pair of systems further on, so any stretch is balanced.
+def lay_out(connection: Connection, study_id: int, items: Sequence[Item]) -> None:
+    """In rounds over the shuffled sentences, each of which starts one pair of systems further on."""
+    items = random.sample(items, len(items))
     rounds = defaultdict(list)
     for position, item in enumerate(items):
         pairs = list(item.comparisons())
         for index, (first, second, is_identical) in enumerate(pairs):
-            if not is_identical and (item.key, first, second) not in known:
+            if not is_identical:
                 rounds[(index + position) % len(pairs)].append((study_id, item.key, first, second))
     in_order = (comparison for turn in sorted(rounds) for comparison in rounds[turn])
     connection.executemany("INSERT INTO comparisons (study, item, first, second) VALUES (?, ?, ?, ?)", in_order)
 
+
+def recount(connection: Connection, study_id: int) -> None:
+    """After votes have come from a file."""
+    query = "SELECT item, first, second, id FROM comparisons WHERE study = ?"
     ours = "rater IN (SELECT id FROM raters WHERE study = ?)"
     connection.execute(f"UPDATE tasks SET held_since = NULL WHERE {ours}", (study_id,))
     voted = (

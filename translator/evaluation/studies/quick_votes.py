@@ -2,12 +2,9 @@
 
 import random
 import secrets
-import threading
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-
-from cachetools import LRUCache
 
 from translator.evaluation.records import (
     QUICK_VOTES,
@@ -25,8 +22,6 @@ from translator.evaluation.studies.database import Database
 from translator.evaluation.studies.rows import vote_of
 from translator.evaluation.studies.store import add_contents, find_study
 from translator.results import Translation
-
-_REMEMBERED_SENTENCES = 500_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +43,12 @@ class Ballot:
     def is_identical(self) -> bool:
         return as_shown(self.a.text) == as_shown(self.b.text)
 
+    @property
+    def telling(self) -> list[str]:
+        """The marks of the sentences that differ. To have seen one under its label gives the sides away."""
+        pairs = zip(self.a.sentences, self.b.sentences, strict=True)
+        return sorted({_mark(text) for a, b in pairs if a.text != b.text for text in (a.text, b.text)})
+
 
 def open_ballot(source: str, source_language: str, first: Translation, second: Translation) -> Ballot:
     a, b = random.SystemRandom().sample([first, second], 2)
@@ -60,26 +61,20 @@ def system_name(translation: Translation) -> str:
     return f"{kind} ({' + '.join(step.card.name for step in translation.steps)})"
 
 
+def sightings(translations: Iterable[Translation | None]) -> list[str]:
+    """What a browser notes of the sentences that it shows under their labels."""
+    return sorted({_mark(s.text) for translation in translations if translation for s in translation.sentences})
+
+
+def _mark(text: str) -> str:
+    return fingerprint(as_shown(text))[:6]  # Enough to know a sentence again, and far too little to get it back.
+
+
 class QuickVotes:
     def __init__(self, database: Database) -> None:
         self._database = database
-        # Which visitor has seen which output under its label. Hashes, and in memory only.
-        self._seen: LRUCache[int, bool] = LRUCache(_REMEMBERED_SENTENCES)
-        self._lock = threading.Lock()
 
-    def note_labelled(self, visitor: str, translations: Iterable[Translation]) -> None:
-        seen = {_sighting(visitor, s.text): True for translation in translations for s in translation.sentences}
-        with self._lock:
-            self._seen.update(seen)
-
-    def is_blind(self, visitor: str, ballot: Ballot) -> bool:
-        """One known sentence among those that differ gives the sides away."""
-        pairs = zip(ballot.a.sentences, ballot.b.sentences, strict=True)
-        telling = [text for a, b in pairs if a.text != b.text for text in (a.text, b.text)]
-        with self._lock:
-            return not any(_sighting(visitor, text) in self._seen for text in telling)
-
-    def cast(self, visitor: str, ballot: Ballot, choice: Choice) -> Vote:
+    def cast(self, visitor: str, ballot: Ballot, choice: Choice, *, saw_labels: bool) -> Vote:
         """Returns the ballot's vote once it is on disk. A ballot keeps its first vote."""
         systems = system_name(ballot.a), system_name(ballot.b)
         outputs = dict(zip(systems, (ballot.a.text, ballot.b.text), strict=True))
@@ -103,13 +98,9 @@ class QuickVotes:
                 *systems,
                 choice,
                 kind="repeat" if earlier else "first",
-                blind=not earlier and self.is_blind(visitor, ballot),
+                blind=not (earlier or saw_labels),
                 seconds=round(time.monotonic() - ballot.opened, 1),
                 time=now(),
             )
             add_contents(connection, Contents(Study(QUICK_VOTES, "quick", systems=made_by), [item], [vote]))
         return vote
-
-
-def _sighting(visitor: str, text: str) -> int:
-    return hash((visitor, as_shown(text)))

@@ -123,14 +123,16 @@ def add_contents(connection: Connection, contents: Contents) -> Added:
         _merge_systems(connection, stored, study)
     else:
         study_id = _insert_study(connection, study)
-    _merge_items(connection, study_id, contents.items)
+    _merge_items(connection, study_id, contents.items, is_frozen=bool(stored) and study.origin == "own")
     known = [(vote, rows.find_vote(connection, study_id, vote.id) if stored else None) for vote in contents.votes]
     new = [vote for vote, twin in known if not twin]
     if stored and study.origin == "wmt":
         _check_screens_are_new(connection, study_id, new)
     rows.insert_votes(connection, study_id, new)
     if study.origin == "own":
-        coverage.lay_out(connection, study_id)
+        if not stored:
+            coverage.lay_out(connection, study_id, contents.items)
+        coverage.recount(connection, study_id)
     return Added(len(new), len(known) - len(new), sum(twin not in (None, vote) for vote, twin in known))
 
 
@@ -156,13 +158,15 @@ def _merge_systems(connection: Connection, stored: Row, study: Study) -> None:
     connection.execute("UPDATE studies SET systems = ? WHERE id = ?", (json.dumps(systems), stored["id"]))
 
 
-def _merge_items(connection: Connection, study_id: int, items: Sequence[Item]) -> None:
+def _merge_items(connection: Connection, study_id: int, items: Sequence[Item], *, is_frozen: bool) -> None:
     changed = []
     for item in items:
         known = rows.find_item(connection, study_id, item.key)
         merged = replace(item, outputs={**known.outputs, **item.outputs}) if known else item
         if known and replace(merged, outputs={name: merged.outputs[name] for name in known.outputs}) != known:
             raise _other_study(f"The study has other texts for the item {item.key!r}")
+        if merged != known and is_frozen:
+            raise _other_study("The file has sentences or systems that the study was not made with")
         if merged != known:
             changed.append(merged)
     rows.put_items(connection, study_id, changed)

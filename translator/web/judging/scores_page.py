@@ -36,7 +36,7 @@ class ScoresPage:
     ) -> dict[str, Any]:
         translator = self._translator
         uploads = [read_upload(part.filename or "The file", part.file) for part in file]
-        test_set = from_uploads(uploads, scoring.known_languages(translator))
+        test_set = from_uploads(uploads, translator.library.languages())
         card = translator.library.card(model) if model else None
         chosen = scoring.choose_pairs(translator, test_set, pairs, card)
         title = f"{test_set.name}, with {card.name}" if card else test_set.name

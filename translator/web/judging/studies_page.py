@@ -70,7 +70,12 @@ class StudiesPage:
             jobs = [job for job in self._jobs.recent if job.is_running or job.error]
             return HTMLResponse(render("judging/studies.html", studies=self._store.summaries(), jobs=jobs))
         report = build_report(self._store.load(study), pair=pair or None, without_flagged=without_flagged)
-        values = {"counts": wording.counts(report), "sections": wording.sections(report), "fewest": FEWEST_SENTENCES}
+        values = {
+            "counts": wording.counts(report),
+            "sections": wording.sections(report),
+            "fewest": FEWEST_SENTENCES,
+            "shortened": wording.shortened,
+        }
         return HTMLResponse(render("judging/report.html", study=self._store.summary(study), report=report, **values))
 
     def preview(self, request: RequestFields, upload: FileField) -> HTMLResponse:

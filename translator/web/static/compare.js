@@ -50,7 +50,6 @@ document.addEventListener("click", (event) => {
   if (data.link) copyLink(button);
   if (data.action) trigger("act", { action: data.action, value: button.value });
   if (data.slot) choose(button);
-  if (data.ballot && event.detail < 2) trigger("vote", { ballot: data.ballot, choice: button.value });
 });
 
 element.addEventListener("change", ({ target: list }) => list.value && choose(list));

@@ -8,6 +8,14 @@ const kept = storage("localStorage");
 const place = `raters ${location.pathname}`;
 const known = () => JSON.parse(kept[place] ?? "{}"); // Names by token: several people may share a browser.
 
+// Tags and comments that no stored vote holds, by task. They outlast an undo and a closed browser.
+const draftOf = (number) => `draft ${token} ${number}`;
+
+function remarks() {
+  const fields = new FormData(form);
+  return { tags_a: fields.getAll("tags_a"), tags_b: fields.getAll("tags_b"), comment: fields.get("comment") };
+}
+
 let token = null;
 let standing = null;
 let isBusy = false;
@@ -39,7 +47,7 @@ function show(next) {
   kept[place] = JSON.stringify({ ...known(), [token]: name });
   // Not in the address bar, from where it would be passed on as the study's link.
   history.replaceState({ token }, "", location.pathname);
-  say(next.was_answered ? "You had answered that one already, and your first answer stands. Undo changes it." : "");
+  say(next.was_answered ? "You had answered that one already, and your first answer stands." : "");
   $("#welcome").hidden = true;
   $("#who").hidden = $("#standing").hidden = $("#private").hidden = false;
   form.hidden = !task;
@@ -52,26 +60,30 @@ function show(next) {
   if (!task) return;
 
   $("#source").textContent = task.source;
-  form.reset();
+  if (undone) kept[draftOf(task.number)] = JSON.stringify(undone);
+  const draft = JSON.parse(kept[draftOf(task.number)] ?? "null");
   for (const side of "ab") {
     $(`#text-${side}`).replaceChildren(...task[side].map((run) => (run.differs ? element("mark", run.text) : run.text)));
-    for (const box of form[`tags_${side}`]) box.checked = Boolean(undone?.[`tags_${side}`].includes(box.value));
+    for (const box of form[`tags_${side}`]) box.checked = Boolean(draft?.[`tags_${side}`].includes(box.value));
   }
-  form.comment.value = undone?.comment ?? "";
+  form.comment.value = draft?.comment ?? "";
   if (form.comment.value || form.querySelector(":checked")) $("#remarks").open = true;
   if (undone) say("Your last vote is taken back. Vote again.");
   // A button that kept the focus would take Space or Enter as a vote.
   document.activeElement.blur();
   $("#standing").scrollIntoView({ block: "nearest" });
-  shownAt = performance.now() - 1000 * (undone?.seconds ?? 0);
+  shownAt = performance.now() - 1000 * (draft?.seconds ?? 0);
 }
 
 function vote(choice) {
   if (!standing?.task) return;
-  const fields = new FormData(form);
-  const remarks = { tags_a: fields.getAll("tags_a"), tags_b: fields.getAll("tags_b"), comment: fields.get("comment") };
+  const { number } = standing.task;
   const seconds = Math.round((performance.now() - shownAt) / 100) / 10;
-  act(() => post("vote", { number: standing.task.number, choice, seconds, ...remarks }));
+  act(async () => {
+    const next = await post("vote", { number, choice, seconds, ...remarks() });
+    delete kept[draftOf(number)];
+    return next;
+  });
 }
 
 const undo = () => standing?.done && act(() => post("undo", { number: standing.done }));
@@ -100,6 +112,7 @@ $("#join")?.addEventListener("submit", (event) => {
   });
 });
 form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("input", () => (kept[draftOf(standing.task.number)] = JSON.stringify(remarks())));
 $(".choices").addEventListener("click", ({ target, detail }) => {
   if (target.closest("button") && detail < 2) vote(target.closest("button").value);
 });
