@@ -1,5 +1,6 @@
 """One canonical BCP 47 tag per language, from any code, name or model's spelling."""
 
+import re
 from contextlib import suppress
 from functools import lru_cache
 
@@ -63,7 +64,7 @@ def parse_language(given: str) -> str:
     """The canonical tag for what a person typed: a code, or a name in any language."""
     text = given.strip()
     hint = ""
-    if 0 < len(text) <= _LONGEST_NAME:
+    if 0 < len(text) <= _LONGEST_NAME and not re.search("[\ud800-\udfff]", text):
         if tag := _from_code(text):
             return tag
         if tag := next((tag for tag in VARIETIES if language_name(tag).casefold() == text.casefold()), None):

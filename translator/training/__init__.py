@@ -1,0 +1,1 @@
+"""Aligning bilingual corpora, and training models on them."""
