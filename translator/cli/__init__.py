@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from translator.cli import evaluate, lookup, models, serve, study, translate
+from translator.cli import evaluate, lookup, models, serve, study, training, translate
 from translator.errors import TranslatorError
 
 
@@ -17,7 +17,8 @@ def build_app() -> typer.Typer:
         no_args_is_help=True,
         pretty_exceptions_enable=False,
     )
-    for command in (serve.serve, translate.translate, lookup.detect, lookup.route, lookup.languages, evaluate.evaluate):
+    everyday = (serve.serve, translate.translate, lookup.detect, lookup.route, lookup.languages)
+    for command in (*everyday, training.align, training.train, evaluate.evaluate):
         app.command()(command)
     app.add_typer(models.build_app(), name="models")
     app.add_typer(study.build_app(), name="study")

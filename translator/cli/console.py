@@ -106,7 +106,10 @@ def progress_display() -> Iterator[Callable[[str, Progress], None]]:
             if name in tasks and tasks[name][0] != progress.label:
                 display.remove_task(tasks.pop(name)[1])
             if name not in tasks:
-                tasks[name] = progress.label, display.add_task(f"{name}: {progress.label}", total=None, amount="")
+                tasks[name] = (
+                    progress.label,
+                    display.add_task(f"{name}: {progress.label}".removeprefix(": "), total=None, amount=""),
+                )
             display.update(tasks[name][1], completed=progress.done, total=progress.total, amount=progress.amount)
 
         yield show

@@ -54,6 +54,8 @@ class TransformersEngine(Engine):
         parts = (config.encoder, config.decoder) if is_bert(folder) else (config,)
         tokenizer = WordPieceTokenizer(folder) if is_bert(folder) else Tokenizer(folder)
         super().__init__(tokenizer, min(part.max_position_embeddings for part in parts), beam_size)
+        # CTranslate2 stops at a full beam of finished hypotheses. A BERT model has no twin to agree with.
+        self._stops_early = beam_size > 1 and not is_bert(folder)
         self._model.generation_config = GenerationConfig()  # The checkpoint's own would fill what is not set below.
         self._pieces = {index: piece for piece, index in self.tokenizer.target_vocabulary.items()}
 
@@ -67,7 +69,7 @@ class TransformersEngine(Engine):
         like_ctranslate2 = GenerationConfig(
             num_beams=self._beam_size,
             num_return_sequences=self._beam_size,
-            early_stopping=self._beam_size > 1,
+            early_stopping=self._stops_early,
             min_new_tokens=1,
             max_new_tokens=self._limit(batch),
             repetition_penalty=batch.repetition_penalty,

@@ -1,0 +1,63 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.training import TINY, write_config
+from translator import Settings, TranslatorError
+from translator.training.config import read_config
+from translator.training.loop import Watcher, train
+
+ASSETS = Path(__file__).parents[2] / "assets"
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"learningrate": 1}, "training.learningrate is no known key. Did you mean training.learning_rate?"),
+        ({"temperature": 1}, "Did you mean data.temperature?"),
+        ({"steps": "many"}, "training.steps: Input should be a valid integer"),
+        ({"steps": True}, "training.steps"),
+        ({"dropout": 1}, "training.dropout: Input should be less than 1"),
+        ({"model": {"type": "gpt"}}, "'marian', 'bert', 'fine-tune'"),
+        ({"model": {"type": "marian", "width": 30}}, r"multiple of heads \(4\)"),
+        ({"model": {"type": "fine-tune"}}, "model.base is missing"),
+        ({"model": {"type": "fine-tune", "base": "opus-mt-nothing"}}, "Unknown model"),
+        ({"model": {"type": "fine-tune", "base": "opus-mt-de-fr"}}, "does not translate German into English"),
+        ({"model": {"type": "bert", **TINY}}, "writes one language"),
+        ({"data": {"train": "nowhere.tsv"}}, r"data.train: .*nowhere\.tsv does not exist"),
+        ({"data": {"directions": "all"}}, 'data.directions: give "complete"'),
+        ({"data": {"directions": ["de-ru"]}}, "needs ru, and data.train has de, en, fr"),
+        ({"data": {"fill": {"model": "starter", "languages": ["cs"]}}}, "cs is not trained"),
+    ],
+)
+def test_a_wrong_key_or_value_is_named_before_any_work(tmp_path, hub, changes, cause):
+    with pytest.raises(TranslatorError, match=cause):
+        train(read_config(write_config(tmp_path, **changes)), Settings(home=tmp_path / "home"), Watcher())
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["en-de.tsv", "en-fr.tsv", "mine.json"]
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [('{"seed": 1,\n}', "at line 2"), ('{"seed": 1, "seed": 2}', "'seed' twice"), ("[]", "The file")]
+)
+def test_broken_json_is_named(tmp_path, text, cause):
+    (tmp_path / "a.json").write_text(text)
+    with pytest.raises(TranslatorError, match=cause):
+        read_config(tmp_path / "a.json")
+
+
+def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
+    (tmp_path / "models/mine/work").mkdir(parents=True)
+    with pytest.raises(TranslatorError, match="not empty"):
+        train(read_config(write_config(tmp_path)), Settings(home=tmp_path), Watcher())
+
+
+def test_the_shipped_configurations_are_valid(tmp_path):
+    shutil.copytree(ASSETS, tmp_path / "assets")
+    for name in ("train/tatoeba", "test/newstest2013", "test/tatoeba-multiway.tsv"):
+        (tmp_path / "assets/experiment/corpora" / name).mkdir(parents=True)
+    files = list((tmp_path / "assets").rglob("*.json"))
+    assert {read_config(file).model.type for file in files} == {"marian", "bert", "fine-tune"}
+    assert all("Tatoeba" in json.loads(file.read_text())["credit"] for file in files)

@@ -1,0 +1,224 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, BertConfig, BertModel, BertTokenizer
+
+from tests.support.models import ANSWER, BRIDGED, QUESTION
+from tests.support.training import SEEN, TINY, UNSEEN, write_config
+from translator import Settings, TranslatorError
+from translator.evaluation.files.uploads import Upload
+from translator.evaluation.studies.creation import Request, create_study, draft_study
+from translator.evaluation.studies.store import StudyStore
+from translator.training.config import read_config
+from translator.training.loop import Watcher, train
+from translator.training.texts import prepare_texts
+
+
+def run(config):
+    return train(read_config(config), Settings(home=config.parent / "home"), Watcher())
+
+
+def translations(translator, source, target, model="mine", rows=UNSEEN):
+    results = translator.compare_many(
+        [row[source] for row in rows], target, source, route="direct", models={"direct": [model]}
+    )
+    return [result.text for result in results]
+
+
+@pytest.fixture(scope="module")
+def marian(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("marian")
+    run(write_config(folder, checkpoint_steps=100))
+    return folder / "models"
+
+
+def test_a_marian_model_learns_pairs_that_only_english_connected(marian, make_translator):
+    translator = make_translator(models=marian, model_source="starter", beam_size=1)
+    for source, target in (("de", "fr"), ("fr", "en")):
+        assert translations(translator, source, target) == [row[target] for row in UNSEEN]
+
+
+def test_ctranslate2_and_transformers_agree_on_it(marian, make_translator):
+    options = {"models": marian, "model_source": "starter", "precision": "float32"}
+    ours, theirs = (make_translator(**options, engine=engine) for engine in ("ctranslate2", "transformers"))
+    assert translations(ours, "fr", "de") == translations(theirs, "fr", "de")
+
+
+def test_it_is_an_ordinary_transformers_folder_with_a_card_and_curves(marian):
+    folder = marian / "mine"
+    tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModelForSeq2SeqLM.from_pretrained(folder)
+    output = model.generate(**tokenizer([f">>de<< {UNSEEN[0]['fr']}"], return_tensors="pt"))
+    assert tokenizer.batch_decode(output, skip_special_tokens=True) == [UNSEEN[0]["de"]]
+    assert not model.model.shared.weight[tokenizer.pad_token_id].any()
+    record = json.loads((folder / "training.json").read_text())
+    assert (record["format"], [entry["step"] for entry in record["history"]]) == (1, [100, 200, 300])
+    assert "| de-fr | 217 | 100.0 |" in (folder / "README.md").read_text()
+    assert not any(str(marian.parent).encode() in path.read_bytes() for path in folder.iterdir() if path.is_file())
+    curves = EventAccumulator(str(folder / "work/tensorboard")).Reload()
+    assert curves.Scalars("training/loss")[0].value > 2 * curves.Scalars("training/loss")[-1].value
+
+
+def test_it_can_be_a_system_of_a_study(marian, make_translator, tmp_path):
+    translator, store = make_translator(models=marian, model_source="starter"), StudyStore(tmp_path)
+    upload = Upload("a.csv", f"de,other\n{UNSEEN[0]['de']},Non.".encode())
+    create_study(translator, store, draft_study(translator, store, Request("s", "de", "fr", ["mine", "other"]), upload))
+    assert store.load("s").items[0].outputs["mine"] == UNSEEN[0]["fr"]
+
+
+def test_a_model_of_a_later_format_says_so(marian, make_translator, tmp_path):
+    (tmp_path / "models/mine").mkdir(parents=True)
+    (tmp_path / "models/mine/training.json").write_text('{"format": 2}')
+    with pytest.raises(TranslatorError, match="format 2"):
+        make_translator(models=tmp_path / "models").library.card("mine")
+
+
+def test_a_bert_model_learns_with_case_accents_and_spacing(tmp_path, make_translator):
+    config = write_config(tmp_path, model={"type": "bert", **TINY}, data={"directions": ["en-de"]}, learning_rate=0.005)
+    run(config)
+    translator = make_translator(models=tmp_path / "models", model_source="starter")
+    expected = [row["de"] for row in UNSEEN]
+    assert translations(translator, "en", "de") == expected
+    assert {"Ä", "-"} <= set("".join(expected))
+    folder = tmp_path / "models/mine"
+    assert "Katzen" not in AutoTokenizer.from_pretrained(folder).get_vocab()
+    assert AutoModelForSeq2SeqLM.from_pretrained(folder).config.model_type == "encoder-decoder"
+
+    run(write_config(tmp_path, "twin", model={"type": "bert", **TINY}, data={"directions": ["en-de"]}, steps=1))
+    assert (tmp_path / "models/twin/target_tokenizer.json").read_bytes() == (
+        folder / "target_tokenizer.json"
+    ).read_bytes()
+
+
+def test_a_pretrained_encoder_keeps_its_tokenizer_and_its_own_rate(tmp_path, make_translator):
+    words = sorted({word for row in SEEN for word in row["en"].lower().rstrip(".").split()})
+    vocabulary = {
+        piece: index for index, piece in enumerate(["[PAD]", ".", *words, "[UNK]", "[CLS]", "[SEP]", "[MASK]"])
+    }
+    BertTokenizer(vocabulary).save_pretrained(tmp_path / "bert")
+    torch.manual_seed(0)
+    encoder = BertModel(
+        BertConfig(
+            vocab_size=len(vocabulary), hidden_size=48, num_hidden_layers=1, num_attention_heads=2, intermediate_size=48
+        )
+    )
+    encoder.save_pretrained(tmp_path / "bert")
+    model = {"type": "bert", **TINY, "encoder": "bert", "encoder_learning_rate": 0}
+    run(write_config(tmp_path, model=model, data={"directions": ["en-de"]}, learning_rate=0.005))
+    folder = tmp_path / "models/mine"
+    assert AutoTokenizer.from_pretrained(folder).get_vocab() == vocabulary
+    kept = AutoModelForSeq2SeqLM.from_pretrained(folder).encoder.state_dict()
+    assert all(torch.equal(kept[name], weight) for name, weight in encoder.state_dict().items())
+    translator = make_translator(models=tmp_path / "models", model_source="starter")
+    assert translations(translator, "en", "de") == [row["de"] for row in UNSEEN]
+
+
+def test_a_catalogue_model_is_fine_tuned_on_the_users_pairs(german_french_hub, tmp_path, make_translator):
+    rows = [{"de": QUESTION, "fr": "Je suis très fatiguée ?"}, {"de": ANSWER, "fr": "Où est l'arrêt de bus."}]
+    (tmp_path / "de-fr.tsv").write_text("".join(f"{row['de']}\t{row['fr']}\n" for row in rows))
+    (tmp_path / "check.tsv").write_text(f"de\tfr\nIch bin müde.\t{BRIDGED[0]}\n")
+    data = {"train": "de-fr.tsv", "validation": "check.tsv", "directions": "de-fr"}
+    run(
+        write_config(
+            tmp_path, model={"type": "fine-tune", "base": "opus-mt-de-fr"}, data=data, steps=80, batch_tokens=64
+        )
+    )
+    for engine in ("ctranslate2", "transformers"):
+        translator = make_translator(models=tmp_path / "models", engine=engine)
+        assert translations(translator, "de", "fr", rows=rows) == [row["fr"] for row in rows]
+
+
+def test_the_best_checkpoint_is_kept_when_later_ones_are_worse(marian, tmp_path, make_translator):
+    (tmp_path / "de-fr.tsv").write_text("".join(f"{row['de']}\tTom voit.\n" for row in SEEN[:50]))
+    (tmp_path / "check.tsv").write_text("de\tfr\n" + "".join(f"{row['de']}\t{row['fr']}\n" for row in UNSEEN))
+    data = {"train": "de-fr.tsv", "validation": "check.tsv", "directions": "de-fr"}
+    model = {"type": "fine-tune", "base": str(marian / "mine")}
+    record = run(write_config(tmp_path, model=model, data=data, steps=40, checkpoint_steps=2, learning_rate=0.003))
+    assert record["best"]["chrf"] == 100 > 50 + record["history"][-1]["chrf"]
+    translator = make_translator(models=tmp_path / "models", model_source="starter")
+    assert translations(translator, "de", "fr") == [row["fr"] for row in UNSEEN]
+
+
+def test_validation_and_excluded_sentences_are_in_no_direction(tmp_path):
+    (tmp_path / "test.txt").write_text(SEEN[0]["fr"].upper())
+    data = read_config(write_config(tmp_path, data={"exclude": "test.txt"})).data
+    texts = prepare_texts(data, {"en", "de", "fr"}, tmp_path, None, print)
+    trained = {text for pair in texts.pairs for row in texts.rows(pair) for text in row}
+    held = {text for rows in texts.validation.values() for row in rows for text in row}
+    assert (len(texts.validation), len(held), len(trained)) == (6, 33, 3 * len(SEEN) - 33 - 1)
+    assert not trained & {*held, SEEN[0]["fr"]}
+    centric = read_config(write_config(tmp_path, data={"directions": "english-centric"})).data
+    assert list(prepare_texts(centric, {"en"}, tmp_path, None, print).sizes) == [
+        ("de", "en"),
+        ("en", "de"),
+        ("en", "fr"),
+        ("fr", "en"),
+    ]
+
+
+def test_a_thin_pair_is_filled_by_a_model(marian, tmp_path, make_translator):
+    make_translator()  # Converts in this process.
+    for name, rows in (("de", SEEN[:100]), ("fr", SEEN[100:])):
+        (tmp_path / f"part.en-{name}.tsv").write_text("".join(f"{row['en']}\t{row[name]}\n" for row in rows))
+    data = {"train": ["part.en-de.tsv", "part.en-fr.tsv"], "fill": {"model": str(marian / "mine"), "languages": ["de"]}}
+    record = run(write_config(tmp_path, data=data, steps=1))
+    assert [record["pairs"][name] for name in ("de-en", "de-fr", "en-fr")] == [95, 95, 122]
+    assert "de-fr" not in record["best"]["by_direction"]
+
+
+def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, command):
+    options = {
+        "steps": 200,
+        "checkpoint_steps": 30,
+        "dropout": 0.1,
+        "data": {"joined": 0.1, "copying": 0.02},
+    }
+    config = write_config(tmp_path, **options)
+    process = command("train", config, wait=False)
+    for line in process.stderr:
+        if line.startswith(b"Saved step 60"):
+            break
+    with pytest.raises(TranslatorError, match="Another process"):
+        run(config)
+    process.kill()
+    process.communicate()
+    said = []
+    resumed = train(read_config(config), Settings(home=tmp_path), Watcher(say=said.append))
+    whole = run(write_config(tmp_path, "whole", **options))
+    assert said[0].startswith("Resuming from step")
+    assert (resumed["history"], resumed["target_tokens"]) == (whole["history"], whole["target_tokens"])
+    ours, theirs = (load_file(tmp_path / "models" / name / "model.safetensors") for name in ("mine", "whole"))
+    assert all(torch.equal(ours[name], theirs[name]) for name in theirs)
+    with pytest.raises(TranslatorError, match=r"training\.dropout is 0\.1"):
+        run(write_config(tmp_path, **{**options, "dropout": 0.2}))
+
+
+def test_two_processes_train_one_model(tmp_path):
+    alone = run(write_config(tmp_path, "alone", steps=40))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
+    arguments = [
+        "--master-port",
+        str(port),
+        "-m",
+        "translator",
+        "train",
+        str(write_config(tmp_path, steps=20)),
+        "--json",
+    ]
+    done = subprocess.run(
+        [*launcher, *arguments], capture_output=True, timeout=600, env={**os.environ, "TRANSLATOR_HOME": str(tmp_path)}
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    together = json.loads(done.stdout)
+    assert together["target_tokens"] == alone["target_tokens"]
+    # Twice the batch in one process sees about the same gradients; half of them would lag behind.
+    double = run(write_config(tmp_path, "double", steps=20, batch_tokens=800))
+    assert together["best"]["loss"] == pytest.approx(double["best"]["loss"], rel=0.1)

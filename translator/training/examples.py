@@ -1,0 +1,77 @@
+"""The training pairs as piece ids in files, which are mapped into memory rather than read."""
+
+import random
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from translator.progress import Progress, Report
+from translator.training.architecture import Vocabulary
+from translator.training.config import Data, Direction
+from translator.training.copying import can_vary, with_copying
+from translator.training.sampling import Example, Pieces
+from translator.training.texts import Texts, pair_of
+
+_CHUNK = 20_000
+_NAMED_MORE_OFTEN = 5  # A name in its place teaches more than one added at an end.
+
+
+def encode(texts: Texts, vocabulary: Vocabulary, data: Data, seed: int, report: Report) -> dict[Direction, int]:
+    """Returns how many pairs each direction keeps: one with a side over `max_pieces` is left out, not cut."""
+    sizes: dict[Direction, int] = {}
+    chance = random.Random(seed)
+    for direction in texts.sizes:
+        if vocabulary.is_joint and direction[::-1] in sizes:
+            sizes[direction] = sizes[direction[::-1]]
+            continue
+        report(Progress("Tokenizing", len(sizes), len(texts.sizes), "directions"))
+        rows = (row if direction == pair_of(direction) else row[::-1] for row in texts.rows(pair_of(direction)))
+        ids_path, ends_path = _paths(texts.folder, direction)
+        sizes[direction], written = 0, 0
+        with ids_path.open("wb") as ids_file, ends_path.open("wb") as ends_file:
+            np.zeros(1, np.int64).tofile(ends_file)
+            while chunk := [_varied(a, b, data.copying, chance) for a, b in islice(rows, _CHUNK)]:
+                sources, targets = zip(*chunk, strict=True)
+                encoded = zip(vocabulary.encode_sources(sources), vocabulary.encode_targets(targets), strict=True)
+                kept = [side for pair in encoded if all(0 < len(s) <= data.max_pieces for s in pair) for side in pair]
+                ends = written + np.cumsum([len(side) for side in kept], dtype=np.int64)
+                np.fromiter(chain.from_iterable(kept), np.int32).tofile(ids_file)
+                ends.tofile(ends_file)
+                sizes[direction] += len(kept) // 2
+                written = int(ends[-1]) if kept else written
+    return sizes
+
+
+def _varied(source: str, target: str, share: float, chance: random.Random) -> tuple[str, str]:
+    draw = chance.random()
+    if draw < share or (draw < min(0.5, share * _NAMED_MORE_OFTEN) and can_vary(source, target)):
+        return with_copying(source, target, chance)
+    return source, target
+
+
+def _paths(folder: Path, direction: Direction) -> tuple[Path, Path]:
+    return folder / f"{'_'.join(direction)}.ids", folder / f"{'_'.join(direction)}.ends"
+
+
+class EncodedExamples:
+    def __init__(self, folder: Path, sizes: Mapping[Direction, int], vocabulary: Vocabulary) -> None:
+        self.sizes, self._vocabulary = sizes, vocabulary
+        self._files = {}
+        for direction in sizes:
+            # With one vocabulary for both sides, a direction reads the files of its reverse.
+            is_reversed = not _paths(folder, direction)[0].exists()
+            ids, ends = _paths(folder, direction[::-1] if is_reversed else direction)
+            arrays = np.asarray(np.memmap(ids, np.int32, "r")), np.asarray(np.memmap(ends, np.int64, "r"))
+            self._files[direction] = *arrays, int(is_reversed)
+        pieces = sum(len(ids) for ids, _, _ in self._files.values())
+        self.mean_target_length = 1 + pieces / (2 * sum(sizes.values()))
+
+    def get(self, direction: Direction, rows: Sequence[int]) -> Example:
+        ids, ends, source_side = self._files[direction]
+
+        def side(offset: int) -> list[Pieces]:
+            return [ids[ends[2 * row + offset] : ends[2 * row + offset + 1]] for row in rows]
+
+        return self._vocabulary.frame(side(source_side), side(1 - source_side), direction[1])
