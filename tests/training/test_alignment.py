@@ -10,18 +10,19 @@ from hypothesis import strategies as st
 
 from translator.errors import InputError
 from translator.training.alignment import align, open_readers, sentences_of
+from translator.training.corpus_files import pair_in_name
 
-KNOWN = {"en", "de", "fr", "cs", "es", "ru", "pt", "id", "nb", "ne"}
+KNOWN = {"en", "de", "fr", "cs", "es", "ru", "pt", "id", "nb", "ne", "zh", "to", "br", "tw", "all", "my", "kab"}
 GERMAN = 'Yes.\tJa.\n"No," he said.\t"Nein", sagte er.\nNULL\t\\N\n'
 FRENCH = 'Yes.\tOui.\nYes.\tSi.\nyes.\toui.\n"No," he said.\tNon, dit-il.\n'
 EXPECTED = {"de-en": 3, "de-fr": 3, "en-fr": 4}
 
 
-def run(folder, files, languages=(), **options):
+def run(folder, files, languages=(), columns=(), **options):
     for name, content in files.items():
         content = content if isinstance(content, bytes) else content.encode()
         (folder / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
-    return align(open_readers([folder / name for name in files], KNOWN, languages), folder / "out", **options)
+    return align(open_readers([folder / name for name in files], KNOWN, languages, columns), folder / "out", **options)
 
 
 def written(folder, pair):
@@ -47,6 +48,9 @@ def column(text, index):
         },
         {"en-de.tsv": 'Yes.\tJa.\n"""No,"" he said."\t"""Nein"", sagte er."\nNULL\t\\N\n'},
         {"corpus.de-en.de": column(GERMAN, 1), "corpus.de-en.en.gz": column(GERMAN, 0) + "\n"},
+        {"test-src.en": column(GERMAN, 0), "test-ref.de": column(GERMAN, 1)},
+        {"mine.tsv": "No\tEnglish\tGerman\n" + "".join(f"7\t{row}\n" for row in GERMAN.splitlines())},
+        {"en-de.tsv": "Yes.\tJa.\n" * 3_000 + '"""No,"" he said."\t"""Nein"", sagte er."\nNULL\t\\N\n'},
         {"train_en.txt": column(GERMAN, 0), "train_de.txt": column(GERMAN, 1)},
     ],
 )
@@ -59,7 +63,7 @@ def test_a_corpus_reads_the_same_however_it_was_saved(tmp_path, german):
 
 
 def test_languages_can_be_named_and_the_shared_one_need_not_be_english(tmp_path):
-    assert run(tmp_path, {"a.txt": "Yes.\tJa.\tCC-BY\n"}, ["en", "de", None]).pairs == {"de-en": 1}
+    assert run(tmp_path, {"a.txt": "Yes.\tJa.\tCC-BY\n"}, ["en", "de"], [1, 2]).pairs == {"de-en": 1}
     assert run(tmp_path, {"a.txt": "Yes.\n", "b.txt": "Sim.\n"}, ["en", "pt-BR"]).pairs == {"en-pt-BR": 1}
     result = run(tmp_path, {"de-fr.tsv": "Ja.\tOui.\n", "cs-de.tsv": "Ano.\tJa.\n"})
     assert (result.shared, written(tmp_path, "cs-fr")) == ("de", [("Ano.", "Oui.")])
@@ -69,6 +73,49 @@ def test_languages_can_be_named_and_the_shared_one_need_not_be_english(tmp_path)
         "cs-fr.tsv",
         "de-fr.tsv",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "pair"),
+    [
+        ("en-de-all.tsv", "en de"), ("en_de_train.tsv", "en de"), ("en-to-de.tsv", "en de"),
+        ("ted-EN-DE.tsv", "en de"),
+        ("en-pt_br.tsv", "en pt-BR"), ("pt-BR-en.tsv", "pt-BR en"), ("en-zh_tw.tsv", "en zh-TW"), ("en-to.tsv", "en to"),
+        ("europarl-v10.de-en.tsv", "de en"), ("en-kab.tsv", "en kab"), ("my-set.tsv", ""), ("my-en-de.tsv", ""),
+    ],
+)  # fmt: skip
+def test_the_languages_in_a_name(name, pair):
+    assert pair_in_name(name, KNOWN) == tuple(pair.split())
+
+
+def test_given_languages_never_overrule_a_name_or_a_header(tmp_path):
+    for files in ({"en-fr.tsv": FRENCH}, {"corpus.de": "Ja.", "corpus.en": "Yes."}):
+        with pytest.raises(InputError, match="but the languages given are en, de"):
+            run(tmp_path, files, ["en", "de"])
+    run(tmp_path, {"mine.tsv": "de\ten\nJa.\tYes.\n"}, ["en", "de"])
+    assert written(tmp_path, "de-en") == [("Ja.", "Yes.")]
+
+
+def test_an_opus_folder_in_an_oddly_named_place(tmp_path):
+    (folder := tmp_path / "lr=0.1 [a] it's").mkdir()
+    for ending, text in {"de": "Ja.", "en": "Yes.", "xml": "<x/>", "ids": "1\t2", "scores": "1.1"}.items():
+        (folder / f"Tatoeba.de-en.{ending}").write_text(text)
+    assert align(open_readers([folder], KNOWN), folder / "out").pairs == {"de-en": 1}
+
+
+def test_an_open_quotation_swallows_no_rows(tmp_path):
+    text = '"Yes, sir."\t"Ja, Herr."\n"Go.\tGeh.\nNo.\tNein.\nNow."\tJetzt.\n'
+    assert run(tmp_path, {"en-de.tsv": text}).pairs == {"de-en": 4}
+
+
+def test_sentences_to_exclude_come_from_any_table_or_are_refused(tmp_path):
+    (tmp_path / "tests/deep").mkdir(parents=True)
+    (tmp_path / "tests/deep/a.csv").write_text("source;reference\nMu\u0308de, ja.;x")
+    excluded = list(sentences_of([tmp_path / "tests"], KNOWN))
+    assert run(tmp_path, {"en-de.tsv": GERMAN + "Tired.\tMüde, ja."}, excluded=excluded).excluded == 1
+    (tmp_path / "tests/a.sgm").write_text("<seg>Ja.</seg>")
+    with pytest.raises(InputError, match=r"a\.sgm is of a kind that cannot be read"):
+        list(sentences_of([tmp_path / "tests"], KNOWN))
 
 
 def test_a_first_pair_that_looks_like_a_header_is_kept(tmp_path):
@@ -122,6 +169,7 @@ def test_malformed_rows_are_counted_and_shown(tmp_path):
     [
         ({"a.en": "1\n2\n3\n", "a.de": "1\n2\n"}, r"a\.de ends before line 3, and .*a\.en has 3 lines"),
         ({"a.en": "1\n"}, "aligned with too"),
+        ({"deu.txt": GERMAN, "fra.txt": GERMAN}, "Name it like en-de.tsv"),
         ({"corpus.tsv": GERMAN}, "Name it like en-de.tsv"),
         ({"en-de.tsv": "en\tfr\n" + FRENCH}, "disagree"),
         ({"en-de.csv": "Yes.,Ja.\n"}, "0 usable rows and 1 malformed"),
@@ -137,10 +185,13 @@ def test_a_refused_corpus_leaves_the_earlier_output(tmp_path, files, cause):
 
 
 def test_no_file_of_the_user_is_overwritten(tmp_path):
-    (tmp_path / "out").mkdir()
+    run(tmp_path, {"en-fr.tsv": FRENCH, "en-de.tsv": "Other.\tAnderes.\n"})
+    for name in ("de-fr.tsv", "en-fr.tsv"):
+        (tmp_path / "out" / name).write_text("mine")
     with pytest.raises(InputError, match="not from an earlier alignment"):
-        run(tmp_path, {"out/en-fr.tsv": FRENCH})
-    assert (tmp_path / "out" / "en-fr.tsv").read_text() == FRENCH
+        run(tmp_path, {"en-fr.tsv": FRENCH})
+    run(tmp_path, {"en-de.tsv": GERMAN})
+    assert [(tmp_path / "out" / name).read_text() for name in ("de-fr.tsv", "en-fr.tsv")] == ["mine", "mine"]
 
 
 def test_tatoeba_gives_the_known_counts(command, test_data, tmp_path):

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, BertConfig, BertModel, BertTokenizer
 
-from tests.support.models import ANSWER, BRIDGED, QUESTION
+from tests.support.models import ANSWER, BRIDGED, QUESTION, copy_model
 from tests.support.training import SEEN, TINY, UNSEEN, write_config
 from translator import Settings, TranslatorError
 from translator.evaluation.files.uploads import Upload
@@ -101,7 +101,6 @@ def test_a_pretrained_encoder_keeps_its_tokenizer_and_its_own_rate(tmp_path, mak
     vocabulary = {
         piece: index for index, piece in enumerate(["[PAD]", ".", *words, "[UNK]", "[CLS]", "[SEP]", "[MASK]"])
     }
-    BertTokenizer(vocabulary).save_pretrained(tmp_path / "bert")
     torch.manual_seed(0)
     encoder = BertModel(
         BertConfig(
@@ -110,6 +109,9 @@ def test_a_pretrained_encoder_keeps_its_tokenizer_and_its_own_rate(tmp_path, mak
     )
     encoder.save_pretrained(tmp_path / "bert")
     model = {"type": "bert", **TINY, "encoder": "bert", "encoder_learning_rate": 0}
+    with pytest.raises(TranslatorError, match="lacks its tokenizer's files"):
+        run(write_config(tmp_path, model=model, data={"directions": ["en-de"]}))
+    BertTokenizer(vocabulary).save_pretrained(tmp_path / "bert")
     run(write_config(tmp_path, model=model, data={"directions": ["en-de"]}, learning_rate=0.005))
     folder = tmp_path / "models/mine"
     assert AutoTokenizer.from_pretrained(folder).get_vocab() == vocabulary
@@ -134,13 +136,24 @@ def test_a_catalogue_model_is_fine_tuned_on_the_users_pairs(german_french_hub, t
         assert translations(translator, "de", "fr", rows=rows) == [row["fr"] for row in rows]
 
 
+def test_a_damaged_base_is_named_and_can_be_repaired(marian, tmp_path):
+    weights = copy_model(marian / "mine", tmp_path, "base") / "model.safetensors"
+    whole = weights.read_bytes()
+    weights.write_text("version https://git-lfs.github.com/spec/v1")
+    config = write_config(tmp_path, model={"type": "fine-tune", "base": "base"}, steps=1)
+    with pytest.raises(TranslatorError, match="base is corrupt"):
+        run(config)
+    weights.write_bytes(whole)
+    assert run(config)["steps"] == 1
+
+
 def test_the_best_checkpoint_is_kept_when_later_ones_are_worse(marian, tmp_path, make_translator):
     (tmp_path / "de-fr.tsv").write_text("".join(f"{row['de']}\tTom voit.\n" for row in SEEN[:50]))
     (tmp_path / "check.tsv").write_text("de\tfr\n" + "".join(f"{row['de']}\t{row['fr']}\n" for row in UNSEEN))
     data = {"train": "de-fr.tsv", "validation": "check.tsv", "directions": "de-fr"}
     model = {"type": "fine-tune", "base": str(marian / "mine")}
     record = run(write_config(tmp_path, model=model, data=data, steps=40, checkpoint_steps=2, learning_rate=0.003))
-    assert record["best"]["chrf"] == 100 > 50 + record["history"][-1]["chrf"]
+    assert record["base"]["chrf"] == record["best"]["chrf"] == 100 > 50 + record["history"][-1]["chrf"]
     translator = make_translator(models=tmp_path / "models", model_source="starter")
     assert translations(translator, "de", "fr") == [row["fr"] for row in UNSEEN]
 
@@ -154,7 +167,7 @@ def test_validation_and_excluded_sentences_are_in_no_direction(tmp_path):
     assert (len(texts.validation), len(held), len(trained)) == (6, 33, 3 * len(SEEN) - 33 - 1)
     assert not trained & {*held, SEEN[0]["fr"]}
     centric = read_config(write_config(tmp_path, data={"directions": "english-centric"})).data
-    assert list(prepare_texts(centric, {"en"}, tmp_path, None, print).sizes) == [
+    assert list(prepare_texts(centric, {"en", "de", "fr"}, tmp_path, None, print).sizes) == [
         ("de", "en"),
         ("en", "de"),
         ("en", "fr"),
@@ -167,8 +180,10 @@ def test_a_thin_pair_is_filled_by_a_model(marian, tmp_path, make_translator):
     for name, rows in (("de", SEEN[:100]), ("fr", SEEN[100:])):
         (tmp_path / f"part.en-{name}.tsv").write_text("".join(f"{row['en']}\t{row[name]}\n" for row in rows))
     data = {"train": ["part.en-de.tsv", "part.en-fr.tsv"], "fill": {"model": str(marian / "mine"), "languages": ["de"]}}
-    record = run(write_config(tmp_path, data=data, steps=1))
-    assert [record["pairs"][name] for name in ("de-en", "de-fr", "en-fr")] == [95, 95, 122]
+    (tmp_path / "test.txt").write_text("\n".join(row["fr"] for row in SEEN[:100:2]))
+    record = run(write_config(tmp_path, data={**data, "exclude": "test.txt"}, steps=1))
+    assert [record["pairs"][name] for name in ("de-en", "en-fr")] == [95, 122]
+    assert 45 <= record["pairs"]["de-fr"] <= 50  # The model's translations are the excluded ones for half.
     assert "de-fr" not in record["best"]["by_direction"]
 
 
@@ -197,28 +212,38 @@ def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, comm
     assert all(torch.equal(ours[name], theirs[name]) for name in theirs)
     with pytest.raises(TranslatorError, match=r"training\.dropout is 0\.1"):
         run(write_config(tmp_path, **{**options, "dropout": 0.2}))
+    write_config(tmp_path, **options)
+    (tmp_path / "en-de.tsv").write_text("Yes.\tJa.\n")
+    with pytest.raises(TranslatorError, match=r"files of data\.train have changed"):
+        run(config)
 
 
-def test_two_processes_train_one_model(tmp_path):
-    alone = run(write_config(tmp_path, "alone", steps=40))
+NOTE_WEIGHTS = """
+import os
+from pathlib import Path
+from torch.optim.optimizer import register_optimizer_step_post_hook
+from translator.cli import main
+
+def note(optimizer, *_):
+    sums = [weight.sum().item() for group in optimizer.param_groups for weight in group["params"]]
+    with Path(__file__).with_name(f"rank{os.environ['RANK']}").open("a") as file:
+        print(sums, file=file)
+
+register_optimizer_step_post_hook(note)
+main()
+"""
+
+
+def test_two_processes_share_the_batches_and_keep_the_same_weights(tmp_path):
+    (tmp_path / "noting.py").write_text(NOTE_WEIGHTS)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
-    arguments = [
-        "--master-port",
-        str(port),
-        "-m",
-        "translator",
-        "train",
-        str(write_config(tmp_path, steps=20)),
-        "--json",
-    ]
-    done = subprocess.run(
-        [*launcher, *arguments], capture_output=True, timeout=600, env={**os.environ, "TRANSLATOR_HOME": str(tmp_path)}
-    )
+    arguments = ["--master-port", port, tmp_path / "noting.py", "train", write_config(tmp_path, steps=20), "--json"]
+    environment = {**os.environ, "TRANSLATOR_HOME": str(tmp_path)}
+    done = subprocess.run([*launcher, *map(str, arguments)], capture_output=True, timeout=600, env=environment)
     assert done.returncode == 0, done.stderr.decode()
-    together = json.loads(done.stdout)
-    assert together["target_tokens"] == alone["target_tokens"]
-    # Twice the batch in one process sees about the same gradients; half of them would lag behind.
-    double = run(write_config(tmp_path, "double", steps=20, batch_tokens=800))
-    assert together["best"]["loss"] == pytest.approx(double["best"]["loss"], rel=0.1)
+    first, second = ((tmp_path / f"rank{rank}").read_text().splitlines() for rank in "01")
+    assert first == second
+    assert len(set(first)) == 2 * 20
+    assert json.loads(done.stdout)["target_tokens"] == run(write_config(tmp_path, "alone", steps=40))["target_tokens"]

@@ -1,5 +1,6 @@
 """`translator align` and `translator train`. Each imports its libraries itself, since they take seconds."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from translator.cli import console
+from translator.errors import InputError
 from translator.languages import parse_language, parse_pair
 from translator.service import Translator
 from translator.settings import read_settings
@@ -27,8 +29,10 @@ def align(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="TSV files, aligned files, or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Gets de-fr.tsv and so on.")],
     languages: Annotated[
-        str | None, typer.Option(metavar="en,de", help="Of the columns or aligned files; - skips a column.")
+        str | None,
+        typer.Option(metavar="en,de", help="Of the columns or aligned files, where their names do not tell."),
     ] = None,
+    columns: Annotated[str | None, typer.Option(metavar="1,2", help="The ones to read, of tables with more.")] = None,
     shared: Annotated[str | None, typer.Option(help="The language to join on. Default: the one in most files.")] = None,
     exclude: Annotated[list[Path] | None, typer.Option(help="A test set to leave out. May be repeated.")] = None,
     max_translations: Annotated[
@@ -40,10 +44,10 @@ def align(
     from translator.training import alignment
 
     known = Translator().library.languages()
-    named = (
-        [None if name.strip() == "-" else parse_language(name) for name in languages.split(",")] if languages else []
-    )
-    readers = alignment.open_readers(files, known, named)
+    if columns and not re.fullmatch(r"[1-9]\d{0,3}(, ?[1-9]\d{0,3})+", columns):
+        raise InputError("--columns takes numbers from 1, with commas between, such as 2,3.")
+    named = list(map(parse_language, languages.split(","))) if languages else []
+    readers = alignment.open_readers(files, known, named, list(map(int, columns.split(","))) if columns else [])
     unwanted = list(alignment.sentences_of(exclude or [], known))
     with console.progress_display() as show:
         result = alignment.align(
@@ -56,8 +60,7 @@ def align(
         )
     console.write_json(result.to_dict()) if as_json else _print_alignment(result)
     for file in result.files:
-        if file.malformed:
-            console.say(file.describe())
+        console.say(file.describe())
     if exclude:
         console.say(f"Left out {result.excluded:,} rows that have an excluded sentence.")
     if result.capped:
@@ -96,6 +99,8 @@ def train(
         console.say(
             f"The best step was {record['best']['step']:,}, with a validation chrF of {record['best']['chrf']}."
         )
+        if (base := record["base"]) and base["chrf"] >= record["best"]["chrf"]:
+            console.say(f"That is no better than the base model's {base['chrf']}. Try a lower rate, or more data.")
         print(config.output)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from translator.errors import InputError, StorageError
-from translator.evaluation.files.tables import is_workbook
-from translator.evaluation.files.test_sets import read_test_set
+from translator.evaluation.files.naming import language_of_label
+from translator.evaluation.files.tables import OTHER_KINDS, NoHeaderError, is_workbook, plain_name, read_table
 from translator.evaluation.files.uploads import read_file
 from translator.progress import Progress, Report, silent
 from translator.training.corpus import MOST_TRANSLATIONS, Capped, open_corpus, shared_language
@@ -16,6 +16,7 @@ from translator.training.corpus_files import find_corpora
 from translator.training.corpus_rows import CorpusReader, FileReport
 
 RECORD = "alignment.json"
+_USUAL_COLUMNS = {"source", "target", "reference", "src", "tgt", "ref", "sentence", "text", "translation"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Alignment:
     cap: int
     capped: int
     most_capped: list[Capped]
+    bytes: dict[str, int]  # Of each file written, by which a later run knows that it may replace it.
     format: int = 1
 
     def to_dict(self) -> dict[str, Any]:
@@ -35,23 +37,29 @@ class Alignment:
 
 
 def open_readers(
-    paths: Sequence[Path], known: Collection[str], languages: Sequence[str | None] = ()
+    paths: Sequence[Path], known: Collection[str], languages: Sequence[str] = (), columns: Sequence[int] = ()
 ) -> list[CorpusReader]:
-    return [CorpusReader(files, known, is_named=bool(languages)) for files in find_corpora(paths, known, languages)]
+    return [CorpusReader(files, known, columns) for files in find_corpora(paths, known, languages)]
 
 
 def sentences_of(paths: Sequence[Path], known: Collection[str]) -> Iterator[str]:
     """Every sentence of test sets, or of files with one a line or a cell, whatever its language."""
+
+    def score(cells: list[str]) -> int:
+        return sum(bool(plain_name(cell) in _USUAL_COLUMNS or language_of_label(cell, known)) for cell in cells)
+
     for path in paths:
-        files = sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
+        files = sorted(file for file in path.rglob("[!.]*") if file.is_file()) if path.is_dir() else [path]
         if not files:
             raise InputError(f"{path} holds no file of sentences to exclude.")
-        for file in (file for file in files if not file.name.startswith(".")):
-            upload = read_file(file)
-            if upload.suffix == ".csv" or is_workbook(upload):
-                yield from (text for texts in read_test_set(file, known).texts.values() for text in texts)
-            else:
+        for upload in map(read_file, files):
+            if upload.suffix not in {".csv", *OTHER_KINDS} and not is_workbook(upload):
                 yield from (cell for line in upload.lines() for cell in line.split("\t"))
+                continue
+            try:
+                yield from (cell for _, cells in read_table(upload, score).rows for cell in cells)
+            except NoHeaderError as error:
+                raise InputError(f"No header names a language or the source: {error}.") from None
 
 
 def align(
@@ -65,7 +73,7 @@ def align(
 ) -> Alignment:
     """Writes `de-fr.tsv` and so on. An earlier alignment in `output` is replaced only once this one is whole."""
     earlier = _earlier_files(output)
-    if inside := next((path for reader in readers for path in reader.paths if path.resolve() in earlier), None):
+    if inside := next((path for reader in readers for path in reader.paths if any(map(path.samefile, earlier))), None):
         raise InputError(f"{inside} would be replaced by the output. Choose another folder.")
     drafts: dict[Path, Path] = {}
     try:
@@ -76,12 +84,13 @@ def align(
                 name = "-".join(pair)
                 report(Progress(f"Writing {name}"))
                 path = output / f"{name}.tsv"
-                if path.exists() and path.resolve() not in earlier:
+                if (path.exists() or path.is_symlink()) and path not in earlier:
                     raise InputError(f"{path} exists, and is not from an earlier alignment. Choose another folder.")
                 drafts[path] = output / f".{name}.partial"
                 counts[name] = corpus.write(pair, drafts[path])
+            sizes = {path.name: draft.stat().st_size for path, draft in drafts.items() if counts[path.stem]}
             files = [reader.report for reader in readers]
-            result = Alignment(counts, corpus.shared, corpus.ways(), files, removed, cap, *corpus.capped())
+            result = Alignment(counts, corpus.shared, corpus.ways(), files, removed, cap, *corpus.capped(), sizes)
             for path in earlier:
                 path.unlink(missing_ok=True)
             (output / RECORD).write_text(json.dumps(result.to_dict(), indent=1), encoding="utf-8")
@@ -97,8 +106,8 @@ def align(
 def _earlier_files(output: Path) -> set[Path]:
     try:
         output.mkdir(parents=True, exist_ok=True)
-        names = json.loads((output / RECORD).read_bytes())["pairs"] if (output / RECORD).exists() else ()
-        return {path.resolve() for path in output.glob("*.tsv") if path.stem in names}
+        sizes = dict(json.loads((output / RECORD).read_bytes())["bytes"]) if (output / RECORD).exists() else {}
+        return {p for p in output.glob("*.tsv") if not p.is_symlink() and p.stat().st_size == sizes.get(p.name)}
     except OSError as error:
         raise StorageError(f"{output} cannot be used as a folder: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError):

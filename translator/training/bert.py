@@ -1,7 +1,8 @@
 """BERT encoder-decoders, with a WordPiece tokenizer for each side."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +26,26 @@ from translator.training.architecture import POSITIONS, Network, Vocabulary
 from translator.training.config import Bert
 
 
-def check_encoder(name: str) -> None:
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
     try:
-        kind = AutoConfig.from_pretrained(name, trust_remote_code=False).model_type
-    except (OSError, ValueError) as error:
-        raise DownloadError(f"model.encoder: {name} cannot be had. {str(error).partition(chr(10))[0]}") from None
-    if kind != "bert":
-        raise InputError(f"model.encoder: {name} is a {kind} model, not a BERT.")
+        yield
+    except Exception as error:  # The hub and each file format have exceptions of their own.
+        cause = str(error).strip().partition("\n")[0]
+        raise DownloadError(f"model.encoder: {name} cannot be had. {cause}") from None
+
+
+def check_encoder(name: str, max_pieces: int) -> None:
+    with _fetching(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        pieces = AutoTokenizer.from_pretrained(name, trust_remote_code=False).get_vocab()
+    if config.model_type != "bert":
+        raise InputError(f"model.encoder: {name} is a {config.model_type} model, not a BERT.")
+    # Without its files, transformers gives a tokenizer of the marks alone.
+    if not {PAD, UNKNOWN, START, END} <= pieces.keys() or not config.vocab_size / 2 < len(pieces) <= config.vocab_size:
+        raise InputError(f"model.encoder: {name} lacks its tokenizer's files, or has those of another model.")
+    if max_pieces > (most := config.max_position_embeddings - 2):
+        raise InputError(f"data.max_pieces: {name} reads at most {most} pieces.")
 
 
 def create(folder: Path, shape: Bert, sources: Sequence[str], targets: Sequence[str]) -> None:
@@ -64,11 +78,9 @@ def create(folder: Path, shape: Bert, sources: Sequence[str], targets: Sequence[
 
 
 def _pretrained(name: str) -> tuple[Tokenizer, BertModel]:
-    try:
+    with _fetching(name):
         tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         return tokenizer.backend_tokenizer, BertModel.from_pretrained(name, dtype=torch.float32, weights_only=True)
-    except (OSError, ValueError) as error:
-        raise DownloadError(f"model.encoder: {name} cannot be had. {str(error).partition(chr(10))[0]}") from None
 
 
 def _train_wordpiece(sentences: Sequence[str], size: int) -> Tokenizer:

@@ -59,6 +59,7 @@ AsList = BeforeValidator(lambda value: [value] if isinstance(value, str) else va
 Located = Annotated[Path, Field(strict=False), AfterValidator(_beside_file)]
 Files = Annotated[list[Annotated[Located, AfterValidator(_existing)]], AsList]
 ModelName = Annotated[str, Field(min_length=1), AfterValidator(_folder_or_name)]
+Language = Annotated[str, AfterValidator(_language)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -68,11 +69,14 @@ class _Section(BaseModel):
 
 class Fill(_Section):
     model: ModelName
-    languages: list[Annotated[str, AfterValidator(_language)]] = Field(min_length=1)
+    languages: list[Language] = Field(min_length=1)
 
 
 class Data(_Section):
     train: Files = Field(min_length=1)
+    languages: list[Language] | None = Field(default=None, min_length=2)
+    columns: list[Annotated[int, Field(ge=1)]] | None = Field(default=None, min_length=2)
+    shared: Language | None = None
     directions: Annotated[list[str], AsList, AfterValidator(_directions)] = ["complete"]
     validation: Files = []
     validation_pairs: int = Field(default=100, ge=1, le=5_000)

@@ -1,27 +1,30 @@
 """Sentence pairs in DuckDB, which joins them on the shared language without holding them in memory."""
 
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import duckdb
+from filelock import FileLock, Timeout
 
 from translator.errors import InputError, StorageError
 from translator.languages import ENGLISH
 from translator.progress import Progress, Report
-from translator.training.corpus_rows import CorpusReader
+from translator.training.corpus_rows import LONGEST_SENTENCE, CorpusReader
 
 MOST_TRANSLATIONS = 50
 Pair = tuple[str, str]  # In alphabetical order.
 
 _MEMORY, _MOST_THREADS = "1GB", 4  # Each thread needs its share of the memory.
 _PLAIN = "delim '\t', quote '', escape '', header false"
-_KEY = r"lower(regexp_replace({}, '[^\pL\pM\pN]', '', 'g'))"  # Without case, spacing and punctuation.
+# A sentence without case, spacing and punctuation, unless nothing else is left.
+_KEY = r"coalesce(nullif(lower(regexp_replace(nfc_normalize({0}), '[^\pL\pM\pN]', '', 'g')), ''), {0})"
 _ONE_LINE = str.maketrans("\t\r\n", "   ")
 
 
@@ -39,7 +42,7 @@ class Corpus:
         self._database, self._scratch, self._cap = database, scratch, cap
         self.shared = shared
         database.execute("CREATE TABLE rows (l1 TEXT, t1 TEXT, l2 TEXT, t2 TEXT)")
-        database.execute("CREATE TABLE filled AS FROM rows")
+        database.execute("CREATE TABLE filled AS FROM rows; CREATE TABLE unwanted (text TEXT)")
 
     def load(self, readers: Sequence[CorpusReader], report: Report) -> None:
         def rows() -> Iterator[Sequence[str]]:
@@ -62,11 +65,12 @@ class Corpus:
 
     def exclude(self, sentences: Iterable[str]) -> int:
         """Remove the rows that have one of these on either side, and count them."""
-        self._database.execute("CREATE OR REPLACE TABLE unwanted (text TEXT)")
-        self._insert("unwanted", ([text] for text in sentences if text.strip()), 1)
-        keys = f"SELECT coalesce(nullif({_KEY.format('text')}, ''), text) FROM unwanted"
-        sides = (f"coalesce(nullif({_KEY.format(side)}, ''), {side}) IN ({keys})" for side in ("t1", "t2"))
-        return int(self._all(f"DELETE FROM rows WHERE {' OR '.join(sides)}")[0][0])
+        self._insert("unwanted", ([text] for text in sentences if 0 < len(text.strip()) <= LONGEST_SENTENCE), 1)
+        return self._remove_unwanted("rows")
+
+    def _remove_unwanted(self, table: str) -> int:
+        sides = (f"{_KEY.format(side)} IN (SELECT {_KEY.format('text')} FROM unwanted)" for side in ("t1", "t2"))
+        return int(self._all(f"DELETE FROM {table} WHERE {' OR '.join(sides)}")[0][0])
 
     def pairs(self) -> list[Pair]:
         """Those given, and those that the shared language may connect."""
@@ -101,6 +105,7 @@ class Corpus:
     def fill(self, language: str, translations: Iterable[tuple[str, str]]) -> None:
         """Made-up translations of shared sentences. They are joined with real ones, and used in no other way."""
         self._insert("filled", ((self.shared, text, language, made) for text, made in translations if made), 4)
+        self._remove_unwanted("filled")  # A model may well hit on a test sentence.
 
     def capped(self, shown: int = 10) -> tuple[int, list[Capped]]:
         """How often a sentence has more translations in one language than are joined, and the worst cases."""
@@ -147,6 +152,7 @@ class Corpus:
                 file.write(line + "\n")
         columns = {f"c{index}": "TEXT" for index in range(width)}
         options = f"columns = {columns}, delim = '\t', quote = '', escape = '', header = false, auto_detect = false"
+        options += ", hive_partitioning = false"  # Else a folder named lr=0.01 would add a column.
         self._database.execute(f"INSERT INTO {table} SELECT DISTINCT * FROM read_csv({_quoted(staged)}, {options})")
         staged.unlink()
 
@@ -166,7 +172,10 @@ def shared_language(readers: Sequence[CorpusReader], given: str | None = None) -
 def open_corpus(folder: Path, shared: str, cap: int = MOST_TRANSLATIONS) -> Iterator[Corpus]:
     """Its scratch files lie in `folder`, since the system's temporary one may be in memory."""
     try:
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".scratch-") as scratch:
+        for lock in folder.glob(".scratch-*/lock"):  # What a killed run left.
+            with suppress(Timeout), FileLock(lock, timeout=0):
+                shutil.rmtree(lock.parent)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".scratch-") as scratch, FileLock(Path(scratch, "lock")):
             settings: dict[str, Any] = {"memory_limit": _MEMORY, "preserve_insertion_order": False}
             with duckdb.connect(Path(scratch, "corpus.duckdb"), config=settings) as database:
                 (threads,) = database.execute("SELECT current_setting('threads')").fetchall()[0]

@@ -1,4 +1,4 @@
-"""Finds the corpora among files, and tells their languages."""
+"""Finds the corpora among files, and tells their languages from their names."""
 
 import gzip
 import re
@@ -6,10 +6,15 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from pathlib import Path
 
 from translator.errors import InputError
 from translator.evaluation.files.naming import language_of_file, language_of_label
+from translator.languages import base_language
+
+_TABLES = (".tsv", ".csv", ".tab")
+_TEXTS = (".txt", ".train", ".dev", ".devtest", ".test")
 
 
 @dataclass(frozen=True)
@@ -17,47 +22,60 @@ class CorpusFiles:
     """One table, or files that are aligned line by line."""
 
     paths: tuple[Path, ...]
-    languages: tuple[str | None, ...]  # Of each column or file. None skips a column; empty leaves it to the header.
+    languages: tuple[str, ...]  # Of each column or file. Empty leaves it to the header.
 
     @property
     def name(self) -> str:
         return " and ".join(map(str, self.paths))
 
 
-def find_corpora(
-    given: Sequence[Path], known: Collection[str], languages: Sequence[str | None] = ()
-) -> list[CorpusFiles]:
-    """A folder stands for its TSV files and those named by a language. `languages` overrides all names."""
-    tables, sides = [], defaultdict(list)
+def find_corpora(given: Sequence[Path], known: Collection[str], languages: Sequence[str] = ()) -> list[CorpusFiles]:
+    """`languages` is for the files whose names do not tell."""
+    corpora, groups = [], defaultdict(list)
     for path in dict.fromkeys(file for named in given for file in _files(named, known)):
-        if _is_table(path, known):
-            tables.append(CorpusFiles((path,), tuple(languages) or _pair_in_name(path.name)))
-        elif languages:
-            sides["given"].append(path)
-        elif language := language_of_file(path.name, known):
-            sides[_without_language(path, language)].append(path)
+        is_side = bool(language_of_label(_suffix(path)[1:], known))
+        pair = () if is_side else pair_in_name(path.name, known)
+        if pair or _suffix(path) in _TABLES or _has_tabs(path):
+            corpora.append(CorpusFiles((path,), _agreed(str(path), pair, languages)))
         else:
-            tables.append(CorpusFiles((path,), _pair_in_name(path.name)))
-    for group, paths in sides.items():
-        if group == "given" and all(map(_has_tabs, paths)):
-            tables += [CorpusFiles((path,), tuple(languages)) for path in paths]
-        elif languages and len(paths) != len(languages):
-            raise InputError(f"{len(languages)} languages are named for {len(paths)} aligned files. Name one for each.")
-        elif len(paths) == 1:
-            raise InputError(f"{paths[0]} has one language. Give the file that it is aligned with too.")
-        else:
-            stated = languages or [language_of_file(path.name, known) for path in paths]
-            tables.append(CorpusFiles(tuple(paths), tuple(stated)))
-    return tables
+            language = language_of_file(path.name, known)
+            groups[language and _without_language(path, language)].append(path)
+    lone = [key for key, paths in groups.items() if len(paths) == 1]
+    if len(lone) == 2:  # As in WMT's test-src.de with test-ref.en.
+        groups[lone[0]] += groups.pop(lone[1])
+    for paths in groups.values():
+        if len(paths) == 1:
+            raise InputError(
+                f"{paths[0]} has no tabs, so it has one language. Give the file that it is aligned with too."
+            )
+        named = [language_of_file(path.name, known) for path in paths]
+        stated = tuple(filter(None, named)) if all(named) else ()
+        files = CorpusFiles(tuple(paths), _agreed(" and ".join(map(str, paths)), stated, languages))
+        if len(files.languages) != len(paths):
+            raise InputError(f"{files.name} need a language each. Name them like corpus.de, or give their languages.")
+        corpora.append(files)
+    return corpora
+
+
+def _agreed(name: str, stated: tuple[str, ...], given: Sequence[str]) -> tuple[str, ...]:
+    if stated and given and list(map(base_language, stated)) != list(map(base_language, given)):
+        raise InputError(f"By name, {name} is in {', '.join(stated)}, but the languages given are {', '.join(given)}.")
+    return tuple(given) or stated
 
 
 def _files(path: Path, known: Collection[str]) -> list[Path]:
+    """A folder stands for its tables and texts, without the likes of OPUS's .xml and .ids."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if not path.is_dir():
         return [path]
-    inside = (file for file in sorted(path.iterdir()) if file.is_file() and not file.name.startswith("."))
-    files = [file for file in inside if _suffix(file) == ".tsv" or language_of_file(file.name, known)]
+
+    def is_corpus(file: Path) -> bool:
+        is_text = _suffix(file) in _TEXTS and (language_of_file(file.name, known) or pair_in_name(file.name, known))
+        is_side = _suffix(file) not in (".ids", ".md") and language_of_label(_suffix(file)[1:], known)
+        return bool(is_text or is_side or _suffix(file) == ".tsv")
+
+    files = [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] != "." and is_corpus(file)]
     if not files:
         raise InputError(f"{path} holds no corpus: no TSV file, and none named by its language.")
     return files
@@ -67,26 +85,27 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _is_table(path: Path, known: Collection[str]) -> bool:
-    if _suffix(path) in (".tsv", ".csv", ".tab"):
-        return True
-    return not language_of_label(_suffix(path)[1:], known) and bool(_pair_in_name(path.name))
-
-
 def _has_tabs(path: Path) -> bool:
-    head = [line for line, _ in zip(read_lines(path), range(20), strict=False) if line.strip()]
-    return sum("\t" in line for line in head) > len(head) / 2
+    head = [line for line in islice(read_lines(path), 50) if line.strip()]
+    return sum("\t" in line.strip() for line in head) > len(head) / 2
 
 
-def _pair_in_name(name: str) -> tuple[str, ...]:
-    """From names such as en-de.tsv, news.eng-deu.txt, en_de.tsv and en-pt_BR.tsv."""
-    code = r"[a-z]{2,3}(?:[-_](?:(?-i:[A-Z]{2})|[a-z]{4}))??"
-    for part in reversed(name.split(".")):
-        for match in re.finditer(rf"(?<![a-z])(?=({code})[-_]({code})$)", part, re.IGNORECASE):
-            first, second = language_of_label(match[1]), language_of_label(match[2])
-            if first and second and first != second:
-                return first, second
-    return ()
+def pair_in_name(name: str, known: Collection[str]) -> tuple[str, ...]:
+    """From names such as en-de.tsv, news.eng_deu.txt, en-to-de-train.tsv and en-pt_br.tsv; empty if in doubt."""
+    readings = set()
+    for part in name.split("."):
+        words = [word for chunk in part.split("-") for word in _words(chunk, known, has_hyphen="-" in part)]
+        spelled = re.sub(r"(?i)(?<=\S) to (?=\S)", " ", " ".join(words))
+        spelled = re.sub(r"\b([a-z]{2}) ([A-Z]{2}|[A-Z][a-z]{3})\b", r"\1-\2", spelled)  # A region or a script.
+        codes = [language_of_label(word, known) for word in spelled.split()]
+        readings |= {(first, second) for first, second in pairwise(codes) if first and second and first != second}
+    # Words such as "all" and "new" are codes of small languages, which have none of two letters.
+    usual = {pair for pair in readings if all(len(base_language(code)) == 2 for code in pair)}
+    return next(iter(usual or readings)) if len(usual or readings) == 1 else ()
+
+
+def _words(chunk: str, known: Collection[str], *, has_hyphen: bool) -> list[str]:
+    return [chunk] if has_hyphen and language_of_label(chunk, known) else re.split(r"[_ ]", chunk)
 
 
 def _without_language(path: Path, language: str) -> str:

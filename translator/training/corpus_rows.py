@@ -8,11 +8,11 @@ from itertools import chain, islice, zip_longest
 
 from translator.errors import InputError
 from translator.evaluation.files.naming import language_of_label
-from translator.evaluation.files.tables import was_quoted_by_a_spreadsheet
+from translator.evaluation.files.tables import are_keys, was_quoted_by_a_spreadsheet
 from translator.training.corpus_files import CorpusFiles, read_lines
 
 LONGEST_SENTENCE = 20_000
-_HEAD, _SHOWN = 2_000, 5
+_HEAD, _SHOWN, _SPREADSHEET_ROWS = 2_000, 5, 2**20
 _UNUSABLE = re.compile("[\0\udc80-\udcff]")
 _PLAIN_HEADERS = ({"source", "target"}, {"src", "tgt"}, {"src", "trg"}, {"source", "translation"})
 Rows = Iterator[tuple[int, Sequence[str]]]
@@ -32,20 +32,22 @@ class FileReport:
             self.examples.append(f"line {line}: {cause}: {' | '.join(cells).strip()[:80]!r}")
 
     def describe(self) -> str:
-        return "\n  ".join([f"{self.file}: left out {self.malformed:,} malformed rows, such as", *self.examples])
+        read = f"{self.file}: {self.rows:,} rows of {', '.join(self.languages)}"
+        left_out = f"{read}; left out {self.malformed:,} malformed ones, such as"
+        return "\n  ".join([left_out, *self.examples]) if self.malformed else read
 
 
 class CorpusReader:
-    def __init__(self, files: CorpusFiles, known: Collection[str], *, is_named: bool = False) -> None:
-        """`is_named` says that the user gave the languages, so that they hold against a header."""
+    def __init__(self, files: CorpusFiles, known: Collection[str], columns: Sequence[int] = ()) -> None:
+        """`columns`, counted from 1, are the ones to read of a table that has more."""
         self._files, self.paths = files, files.paths
-        self._columns = list(files.languages)
-        self._rows = self._aligned() if len(files.paths) > 1 else self._after_header(self._table(), known, is_named)
+        self._columns: list[str | None] = list(files.languages)
+        self._rows = self._aligned() if len(files.paths) > 1 else self._after_header(self._table(columns), known)
         self.languages = [language for language in self._columns if language]
         if len(set(self.languages)) < max(2, len(self.languages)):
             raise InputError(
-                f"{files.name} needs two or more different languages. Name it like en-de.tsv, give it a header "
-                "such as en<TAB>de, or name them with --languages."
+                f"The languages of {files.name} are unclear. Name it like en-de.tsv, give it a header such as "
+                "en<TAB>de, or give its languages."
             )
         self.report = FileReport(files.name, self.languages)
 
@@ -75,7 +77,7 @@ class CorpusReader:
             example = f", such as {report.examples[0]}" if report.examples else ""
             raise InputError(
                 f"{report.file} has {report.rows:,} usable rows and {report.malformed:,} malformed ones{example}. "
-                "It must be UTF-8, with a tab between the languages; --languages en,de,- skips a third column."
+                "It must be UTF-8, with a tab between the languages. If it has more columns, give those to read."
             )
 
     def _aligned(self) -> Rows:
@@ -91,39 +93,56 @@ class CorpusReader:
                 )
             yield number, [line or "" for line in lines]
 
-    def _table(self) -> Rows:
-        lines = read_lines(self._files.paths[0])
+    def _table(self, columns: Sequence[int]) -> Rows:
+        lines = read_lines(self.paths[0])
         head = list(islice(lines, _HEAD))
         if len(head) == 1:  # Perhaps with carriage returns alone between its rows.
-            head = head[0].split("\r")
-        if not was_quoted_by_a_spreadsheet("".join(head) if head[:1] and "\n" in head[0] else "\n".join(head)):
-            yield from enumerate((line.split("\t") for line in chain(head, lines)), start=1)
-            return
-        reader = csv.reader(chain(head, lines), delimiter="\t", strict=True)
+            head = [f"{line}\n" for line in head[0].split("\r")]
+        rows: Rows = enumerate((line.split("\t") for line in chain(head, lines)), start=1)
+        if self._is_quoted(head):
+            rows = self._unquoted(chain(head, lines))
+        if not columns:
+            return rows
+        return (
+            (line, [cells[c - 1] for c in columns] if len(cells) >= max(columns) else cells[:1]) for line, cells in rows
+        )
+
+    def _is_quoted(self, head: Sequence[str]) -> bool:
+        """The first quotation mark may come late."""
+        rest = (line for line in islice(read_lines(self.paths[0]), _HEAD, _SPREADSHEET_ROWS) if '"' in line)
+        sample = "".join([*head, *islice(rest, _HEAD)])
+        # A first cell in quotes is a sign only in a header, or where every row begins so.
+        is_all_quoted = len(head) > 2 and all(line.startswith('"') for line in head[:20] if line.strip())
+        return was_quoted_by_a_spreadsheet(sample if is_all_quoted else f"\n{sample}")
+
+    def _unquoted(self, lines: Iterator[str]) -> Rows:
+        reader = csv.reader(lines, delimiter="\t", strict=True)
         try:
-            yield from ((reader.line_num, cells) for cells in reader)
+            for cells in reader:
+                # A tab inside quotes is a quotation that swallowed the next row. Split, it counts as malformed.
+                yield reader.line_num, "\t".join(cells).split("\t")
         except csv.Error:
             raise InputError(
                 f"Line {reader.line_num} of {self._files.name} has a quotation mark out of place."
             ) from None
 
-    def _after_header(self, rows: Rows, known: Collection[str], is_named: bool) -> Rows:
+    def _after_header(self, rows: Rows, known: Collection[str]) -> Rows:
         """The header is the first row with several cells, if it names languages. What is above it is a title."""
-        head = []
-        for number, cells in rows:
-            head.append((number, cells))
-            if sum(bool(cell.strip()) for cell in cells) > 1 or len(head) >= _HEAD:
-                break
-        labels = [cell.strip() for cell in head[-1][1]] if head else []
+        head = list(islice(rows, _HEAD))
+        at = next((i for i, (_, cells) in enumerate(head) if sum(bool(cell.strip()) for cell in cells) > 1), 0)
+        labels, below = [cell.strip() for cell in head[at][1]] if head else [], head[at + 1 :]
+        # Under "id", "No" and "Nr" stand keys more often than Indonesian, Norwegian and Ndebele.
         stated = [
-            None if label.lower() == "id" and len(labels) > 2 else language_of_label(label, known) for label in labels
+            None if below and are_keys(c[i] for _, c in below if i < len(c)) else language_of_label(label, known)
+            for i, label in enumerate(labels)
         ]
-        languages = set(stated) - {None}
+        languages, named = set(stated) - {None}, set(self._columns)
         # Under a name that gives the languages, "No" beside "Ne" is a sentence pair.
         is_codes = all(label.islower() for label, language in zip(labels, stated, strict=True) if language)
-        if len(languages) > 1 and (not self._columns or is_codes or languages >= set(self._columns) - {None}):
-            if self._columns and not is_named and not languages >= set(self._columns):
-                raise InputError(f"The name of {self._files.name} and its header, {' '.join(labels)}, disagree.")
-            self._columns = self._columns if is_named else stated
-            return rows
-        return rows if {label.lower() for label in labels} in _PLAIN_HEADERS else chain(head, rows)
+        if len(languages) > 1 and (not named or is_codes or languages >= named):
+            if not languages >= named:
+                given = ", ".join(self._files.languages)
+                raise InputError(f"The header of {self._files.name}, {' '.join(labels)}, disagrees with {given}.")
+            self._columns = stated
+            return chain(below, rows)
+        return chain(below if {label.lower() for label in labels} in _PLAIN_HEADERS else head, rows)

@@ -21,7 +21,11 @@ from translator.training.validation import Validation
 
 
 def best_of(history: Sequence[Validation]) -> Validation:
-    return max(history, key=lambda validation: (validation.chrf, -validation.loss))
+    """Step 0 is the base of a fine-tuning, which is there to compare with."""
+    return max(
+        (validation for validation in history if validation.step),
+        key=lambda validation: (validation.chrf, -validation.loss),
+    )
 
 
 def export_model(network: Network, config: Config, run: RunFolder) -> None:
@@ -39,7 +43,7 @@ def export_model(network: Network, config: Config, run: RunFolder) -> None:
 
 def export_record(
     network: Network, config: Config, run: RunFolder, prepared: Prepared, history: Sequence[Validation], tokens: int
-) -> dict[str, Any]:
+) -> None:
     record = {
         "format": checkpoint.TRAINING_FORMAT,
         "version": __version__,
@@ -49,6 +53,7 @@ def export_record(
         "steps": history[-1].step,
         "target_tokens": tokens,
         "best": asdict(best_of(history)),
+        "base": None if history[0].step else asdict(history[0]),
         "history": [{"step": v.step, "loss": v.loss, "chrf": v.chrf} for v in history],
     }
     files = {
@@ -58,7 +63,6 @@ def export_record(
     for name, text in files.items():
         (run.work / name).write_text(text, encoding="utf-8")
         replace_durably(run.work / name, run.path / name)
-    return record
 
 
 def _card(config: Config, run: RunFolder, prepared: Prepared, record: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """The training loop: the same for every model, on a CPU, a GPU or several machines."""
 
+import json
 import math
 import time
 from collections.abc import Callable
@@ -16,16 +17,14 @@ from torch.utils.tensorboard import SummaryWriter
 from transformers.utils import logging
 
 from translator.errors import InputError, ModelError
-from translator.models.checkpoint import is_bert
+from translator.models.checkpoint import TRAINING_RECORD
 from translator.progress import Report, silent
 from translator.settings import Settings
 from translator.training import optimizing, preparation
 from translator.training.architecture import as_tensors
-from translator.training.bert import BertNetwork
 from translator.training.config import Config
 from translator.training.examples import EncodedExamples
 from translator.training.export import best_of, export_model, export_record
-from translator.training.marian import MarianNetwork
 from translator.training.run_folder import RunFolder, replace_durably
 from translator.training.sampling import Position, Sampler, probabilities
 from translator.training.validation import Validation, validate
@@ -56,7 +55,9 @@ def train(config: Config, settings: Settings, watcher: Watcher) -> dict[str, Any
     logging.disable_progress_bar()
     run = RunFolder(config)
     accelerator = Accelerator(
-        cpu=not torch.cuda.is_available(), kwargs_handlers=[InitProcessGroupKwargs(timeout=_PATIENCE)]
+        cpu=not torch.cuda.is_available(),
+        mixed_precision="no",  # training.precision decides that.
+        kwargs_handlers=[InitProcessGroupKwargs(timeout=_PATIENCE)],
     )
     with ExitStack() as held:
         if accelerator.is_main_process:
@@ -87,8 +88,7 @@ class _Trainer:
         )
 
         attention = "eager" if accelerator.device.type == "cpu" else "sdpa"  # The quicker on each, for sentences.
-        kind = BertNetwork if is_bert(run.first_model) else MarianNetwork
-        self._network = kind(run.first_model, training.dropout, attention).train()
+        self._network = preparation.open_network(run.first_model, training.dropout, attention).train()
         self._parallel = accelerator.prepare(self._network)
         self._optimizers = optimizing.make_optimizers(self._network, config)
         is_mixed = optimizing.uses_bfloat16(training)
@@ -102,6 +102,11 @@ class _Trainer:
             pairs = f"{sum(examples.sizes.values()):,} examples in {len(examples.sizes)} direction(s)"
             for note in (*self._prepared.notes, f"Training on {pairs}."):
                 watcher.say(note)
+            if config.model.type == "fine-tune" and accelerator.is_main_process:
+                self._history.append(self._validate())
+                watcher.say(
+                    f"The base model: validation loss {self._history[0].loss:.3f}, chrF {self._history[0].chrf:.1f}."
+                )
 
     def finish(self) -> dict[str, Any] | None:
         training, is_main = self._config.training, self._accelerator.is_main_process
@@ -122,7 +127,9 @@ class _Trainer:
                     continue
                 mean_loss = self._accelerator.reduce(loss, "sum").item() / (self._tokens - tokens)
                 if not math.isfinite(mean_loss):
-                    raise ModelError(f"Training diverged by step {self._step}. Lower training.learning_rate.")
+                    raise ModelError(
+                        f"Training diverged by step {self._step}. Lower training.learning_rate, in another output."
+                    )
                 loss, tokens, seconds = loss.zero_(), self._tokens, time.monotonic() - started
                 left = seconds / (self._step - first_step) * (training.steps - self._step)
                 pace = Pace(self._step, training.steps, mean_loss, (tokens - first_tokens) / seconds, left)
@@ -137,7 +144,7 @@ class _Trainer:
                         curves.add_scalar(f"training/{name}", value, self._step)
                     if is_checkpoint:
                         self._checkpoint(curves)
-        return self._record() if is_main else None
+        return json.loads((self._run.path / TRAINING_RECORD).read_bytes()) if is_main else None
 
     def _take_step(self) -> torch.Tensor:
         """Every process draws all the step's batches, so that they agree on the order and on the number of tokens."""
@@ -163,15 +170,18 @@ class _Trainer:
             optimizer.zero_grad()
         return loss.detach()
 
-    def _checkpoint(self, curves: SummaryWriter) -> None:
+    def _validate(self) -> Validation:
         limits = self._config.training.batch_tokens, self._config.data.max_pieces
         with self._autocast:
-            result = validate(self._network, self._vocabulary, self._prepared.validation, self._step, *limits)
+            return validate(self._network, self._vocabulary, self._prepared.validation, self._step, *limits)
+
+    def _checkpoint(self, curves: SummaryWriter) -> None:
+        result = self._validate()
         self._history.append(result)
         is_best = best_of(self._history) is result
         if is_best:
             export_model(self._network, self._config, self._run)
-        self._record()
+        export_record(self._network, self._config, self._run, self._prepared, self._history, self._tokens)
         for name, value in {"loss": result.loss, "chrf": result.chrf}.items():
             curves.add_scalar(f"validation/{name}", value, self._step)
         curves.flush()
@@ -207,6 +217,3 @@ class _Trainer:
         self._watcher.say(
             f"Finished already, at step {self._step:,}." if is_over else f"Resuming from step {self._step:,}."
         )
-
-    def _record(self) -> dict[str, Any]:
-        return export_record(self._network, self._config, self._run, self._prepared, self._history, self._tokens)

@@ -18,13 +18,12 @@ from translator.routing.routes import Step
 from translator.service import Translator, for_model
 from translator.settings import Settings
 from translator.training import bert, marian
-from translator.training.alignment import open_readers
-from translator.training.architecture import Vocabulary
+from translator.training.architecture import Network, Vocabulary
 from translator.training.config import Bert, Config, Direction, FineTune, Marian
 from translator.training.corpus import shared_language
 from translator.training.examples import encode
 from translator.training.run_folder import RunFolder
-from translator.training.texts import Texts, Translate, prepare_texts, wanted_directions
+from translator.training.texts import Texts, Translate, open_data, prepare_texts, wanted_directions
 
 _TOKENIZER_SENTENCES = 300_000
 
@@ -40,6 +39,10 @@ def open_vocabulary(folder: Path) -> Vocabulary:
     return bert.BertVocabulary(folder) if checkpoint.is_bert(folder) else marian.MarianVocabulary(folder)
 
 
+def open_network(folder: Path, dropout: float = 0, attention: str = "eager") -> Network:
+    return (bert.BertNetwork if checkpoint.is_bert(folder) else marian.MarianNetwork)(folder, dropout, attention)
+
+
 def read_prepared(run: RunFolder) -> Prepared:
     content = json.loads(run.prepared.read_bytes())
     sizes = {(source, target): size for source, target, size in content["sizes"]}
@@ -50,17 +53,17 @@ def read_prepared(run: RunFolder) -> Prepared:
 def check(config: Config, settings: Settings) -> None:
     """What the configuration names exists, and fits together. This reads only the first lines of each corpus."""
     known = Translator(settings).library.languages()
-    readers = open_readers(config.data.train, known)
-    open_readers(config.data.validation, known)
+    readers, _ = open_data(config.data, known)
+    shared = shared_language(readers, config.data.shared)
     directions, model = wanted_directions(config.data, readers), config.model
     if isinstance(model, FineTune):
         _check_serves("model.base", for_model(model.base, settings)[1], directions)
     if isinstance(model, Bert) and len({target for _, target in directions}) > 1:
         raise InputError('data.directions: a BERT model writes one language. Name the directions, as in ["en-de"].')
     if isinstance(model, Bert) and model.encoder:
-        bert.check_encoder(model.encoder)
+        bert.check_encoder(model.encoder, config.data.max_pieces)
     if fill := config.data.fill:
-        shared, languages = shared_language(readers), {language for d in directions for language in d}
+        languages = {language for d in directions for language in d}
         if unknown := set(fill.languages) - (languages - {shared}):
             raise InputError(f"data.fill.languages: {min(unknown)} is not trained, or is the shared language.")
         needed = [(shared, language) for language in languages - {shared}]
@@ -97,6 +100,7 @@ def prepare(config: Config, settings: Settings, run: RunFolder, report: Report) 
     content = {
         "format": checkpoint.TRAINING_FORMAT,
         "config": run.config,
+        "inputs": run.inputs,
         "sizes": [[*direction, size] for direction, size in sizes.items()],
         "validation": [[*direction, rows] for direction, rows in texts.validation.items()],
         "notes": texts.notes + [f"Left out {too_long:,} examples that are over data.max_pieces."] * bool(too_long),
@@ -144,6 +148,11 @@ def _copy_base(name: str, settings: Settings, folder: Path, report: Report) -> M
     else:
         hub.download(card.id, folder, report, lambda small_files: checkpoint.check_supported(small_files, card.name))
     checkpoint.check_supported(folder, card.name)
+    try:
+        open_network(folder)
+    except Exception as error:  # Each library has its own exceptions for a file that it cannot read.
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(f"model.base: {card.name} is corrupt or incomplete: {cause}") from error
     return card
 
 

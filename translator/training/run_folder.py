@@ -8,16 +8,19 @@ OUTPUT/work/checkpoint.pt     replaced by one rename
 OUTPUT/work/tensorboard/
 """
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from translator.errors import InputError, StorageError
+from translator.evaluation.files.uploads import open_file
 from translator.models.checkpoint import TRAINING_FORMAT, TRAINING_RECORD
 from translator.training.config import Config
 
@@ -31,7 +34,16 @@ class RunFolder:
         self.work = self.path / "work"
         self.data, self.checkpoint = self.work / "data", self.work / "checkpoint.pt"
         self.first_model, self.prepared = self.data / "model", self.data / "prepared.json"
-        self.config = portable(config)
+        self.config, self._full_config = portable(config), config
+
+    @cached_property
+    def inputs(self) -> dict[str, list[str]]:
+        """Checksums of the files that the configuration names. Where they lie, and when they were saved, may change."""
+        data, model = self._full_config.data, self._full_config.model
+        named = {"data.train": data.train, "data.validation": data.validation, "data.exclude": data.exclude}
+        models = {"model.base": getattr(model, "base", None), "model.encoder": getattr(model, "encoder", None)}
+        named |= {key: [Path(name)] for key, name in models.items() if name and Path(name).is_absolute()}
+        return {key: [_checksum(file) for path in paths for file in _files_of(path)] for key, paths in named.items()}
 
     def check(self) -> None:
         """Refuses a folder that holds anything but this run."""
@@ -44,6 +56,10 @@ class RunFolder:
                 raise InputError(
                     f"{self.path} holds a run in which {key} is {json.dumps(before.get(key))}. "
                     "Put that back to resume it, or choose another output."
+                )
+            if key := next((key for key in self.inputs if self.inputs[key] != earlier["inputs"].get(key)), None):
+                raise InputError(
+                    f"The files of {key} have changed since the run in {self.path} began. Choose another output."
                 )
         elif (self.path / TRAINING_RECORD).exists():
             raise InputError(f"{self.path} holds a trained model without its work. Fine-tune it into another output.")
@@ -65,6 +81,16 @@ class RunFolder:
             raise StorageError(
                 f"{error.filename or self.path} cannot be written: {error.strerror or error}."
             ) from error
+
+
+def _files_of(path: Path) -> list[Path]:
+    files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+    return [file for file in files if file.is_file() and file.suffix != ".md"]
+
+
+def _checksum(path: Path) -> str:
+    with open_file(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def replace_durably(draft: Path, final: Path) -> None:

@@ -52,6 +52,12 @@ def pair_of(direction: Direction) -> Pair:
     return min(direction), max(direction)
 
 
+def open_data(data: Data, known: Collection[str]) -> tuple[list[CorpusReader], list[CorpusReader]]:
+    """The corpora to train on, and those to validate on."""
+    options = known, data.languages or (), data.columns or ()
+    return open_readers(data.train, *options), open_readers(data.validation, *options)
+
+
 def wanted_directions(data: Data, readers: Sequence[CorpusReader]) -> list[Direction]:
     """As far as the files' languages tell, before they are read."""
     languages = sorted({language for reader in readers for language in reader.languages})
@@ -67,11 +73,11 @@ def wanted_directions(data: Data, readers: Sequence[CorpusReader]) -> list[Direc
 
 
 def prepare_texts(data: Data, known: Collection[str], folder: Path, teacher: Translate | None, report: Report) -> Texts:
-    readers, validators = open_readers(data.train, known), open_readers(data.validation, known)
+    readers, validators = open_data(data, known)
     directions, unwanted = wanted_directions(data, readers), list(sentences_of(data.exclude, known))
     given = _read_validation(validators)
     notes = []
-    with open_corpus(folder, shared_language(readers), data.max_translations) as corpus:
+    with open_corpus(folder, shared_language(readers, data.shared), data.max_translations) as corpus:
         corpus.load(readers, report)
         if unwanted:
             notes.append(f"Left out {corpus.exclude(unwanted):,} rows that have a sentence of data.exclude.")
@@ -98,8 +104,7 @@ def prepare_texts(data: Data, known: Collection[str], folder: Path, teacher: Tra
     if not validation:
         raise InputError("There is nothing to validate on. Give more pairs, or data.validation in a trained direction.")
     notes += [f"There are no pairs for {empty}."] * bool(empty)
-    notes += [reader.report.describe() for reader in (*readers, *validators) if reader.report.malformed]
-    return Texts(folder, sizes, validation, notes)
+    return Texts(folder, sizes, validation, [reader.report.describe() for reader in (*readers, *validators)] + notes)
 
 
 def _path(folder: Path, pair: Pair) -> Path:

@@ -9,22 +9,8 @@ from translator.languages import base_language, parse_language
 
 # Each is some language's code too.
 _NOT_LANGUAGES = {
-    "txt",
-    "tsv",
-    "csv",
-    "dev",
-    "src",
-    "ref",
-    "tgt",
-    "trg",
-    "doc",
-    "log",
-    "sgm",
-    "xml",
-    "url",
-    "key",
-    "tag",
-}
+    "txt", "tsv", "csv", "tab", "dev", "src", "ref", "tgt", "trg", "doc", "log", "sgm", "xml", "url", "key", "tag",
+}  # fmt: skip
 
 
 def language_of_label(label: str, known: Collection[str] | None = None) -> str | None:

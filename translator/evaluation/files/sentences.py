@@ -8,6 +8,7 @@ from translator.errors import InputError
 from translator.evaluation.files.tables import (
     NoHeaderError,
     Table,
+    are_keys,
     is_workbook,
     plain_name,
     read_table,
@@ -115,7 +116,7 @@ def _names_of(tag: str) -> set[str]:
 
 def _find(upload: Upload, table: Table, names: set[str], role: str) -> str | None:
     """Under "sentence" or "ref" there may be keys, and under "source" where a text came from."""
-    matches = [column for column in table.columns if plain_name(column) in names and not table.holds_keys(column)]
+    matches = [column for column in table.columns if plain_name(column) in names and not are_keys(table.column(column))]
     if len(matches) > 1:
         raise InputError(
             f"In {upload.name}, either {matches[0]!r} or {matches[1]!r} could be meant. Name the {role} column."

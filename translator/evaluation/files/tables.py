@@ -17,22 +17,10 @@ from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, too
 Row = tuple[int, list[str]]  # With its line in the file, or its row in the sheet.
 HeaderScore = Callable[[list[str]], int]  # How many of a row's cells are names that are looked for; 0 if no header.
 
-_OTHER_KINDS = {
-    ".xls",
-    ".ods",
-    ".numbers",
-    ".doc",
-    ".docx",
-    ".odt",
-    ".rtf",
-    ".pdf",
-    ".json",
-    ".jsonl",
-    ".xml",
-    ".sgm",
-    ".tmx",
+OTHER_KINDS = {
+    ".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".json", ".jsonl", ".xml", ".sgm", ".tmx",
     ".html",
-}
+}  # fmt: skip
 _SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 6  # Rows that are not empty. Any further down, a sentence could be taken for the header.
 _MOST_CELLS = 10_000_000
@@ -52,13 +40,14 @@ class Table:
     notes: list[str]
     short_lines: Sequence[int] = ()  # Rows that had fewer cells than the header has names.
 
-    def holds_keys(self, name: str) -> bool:
-        """Whether a column has nothing, or only numbers and keys such as "s12"."""
-        return all(re.fullmatch(r"[!-~]*\d[!-~]*|", cell) for cell in self.column(name))
-
     def column(self, name: str) -> list[str]:
         index = self.columns.index(name)
         return [cells[index].strip() for _, cells in self.rows]
+
+
+def are_keys(cells: Iterable[str]) -> bool:
+    """Whether a column has nothing, or only numbers and keys such as "s12"."""
+    return all(re.fullmatch(r"[!-~]*\d[!-~]*|", cell.strip()) for cell in cells)
 
 
 def plain_name(name: str) -> str:
@@ -67,7 +56,7 @@ def plain_name(name: str) -> str:
 
 
 def read_table(upload: Upload, score: HeaderScore, *, max_rows: int | None = MAX_ROWS) -> Table:
-    if upload.suffix in _OTHER_KINDS:
+    if upload.suffix in OTHER_KINDS:
         raise InputError(f"{upload.name} is of a kind that cannot be read. Save it as xlsx, CSV, TSV or plain text.")
     rows, notes = _from_workbook(upload, score) if is_workbook(upload) else _from_text(upload, score)
     filled = (row for row in rows if any(map(str.strip, row[1])))

@@ -7,7 +7,7 @@ from pathlib import Path
 from translator.errors import InputError
 from translator.evaluation.files.naming import language_of_file, language_of_label
 from translator.evaluation.files.sentences import checked_column
-from translator.evaluation.files.tables import NoHeaderError, Table, read_table
+from translator.evaluation.files.tables import NoHeaderError, Table, are_keys, read_table
 from translator.evaluation.files.uploads import MAX_ROWS, Upload, read_file, too_many_rows
 
 
@@ -55,7 +55,7 @@ def from_uploads(uploads: Sequence[Upload], known: Collection[str]) -> MultiwayS
     for column in table.columns:
         language, cells = language_of_label(column, known), table.column(column)
         # Under "id" or "no" stand keys more often than Indonesian or Norwegian.
-        if not language or table.holds_keys(column):
+        if not language or are_keys(cells):
             notes += [f"Left out the column {column!r}, which is no language of any model."] if any(cells) else []
         elif language in texts:
             raise InputError(f"{upload.name} has two columns for {language}. Keep one of them.")

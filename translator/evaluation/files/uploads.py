@@ -4,6 +4,7 @@ import gzip
 import re
 import zlib
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -49,7 +50,7 @@ def read_upload(name: str, stream: IO[bytes], limit: int = MAX_BYTES) -> Upload:
     return Upload(name, content)
 
 
-def open_file(path: Path) -> IO[bytes]:
+def open_file(path: Path) -> BufferedReader:
     try:
         return path.open("rb")
     except OSError as error:
