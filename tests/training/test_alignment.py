@@ -80,7 +80,8 @@ def test_languages_can_be_named_and_the_shared_one_need_not_be_english(tmp_path)
     [
         ("en-de-all.tsv", "en de"), ("en_de_train.tsv", "en de"), ("en-to-de.tsv", "en de"),
         ("ted-EN-DE.tsv", "en de"),
-        ("en-pt_br.tsv", "en pt-BR"), ("pt-BR-en.tsv", "pt-BR en"), ("en-zh_tw.tsv", "en zh-TW"), ("en-to.tsv", "en to"),
+        ("en-pt_br.tsv", "en pt-BR"), ("pt-BR-en.tsv", "pt-BR en"), ("en-zh_tw.tsv", "en zh-TW"),
+        ("en-to.tsv", "en to"),
         ("europarl-v10.de-en.tsv", "de en"), ("en-kab.tsv", "en kab"), ("my-set.tsv", ""), ("my-en-de.tsv", ""),
     ],
 )  # fmt: skip

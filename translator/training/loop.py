@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -109,42 +109,41 @@ class _Trainer:
                 )
 
     def finish(self) -> dict[str, Any] | None:
-        training, is_main = self._config.training, self._accelerator.is_main_process
         optimizing.keep_freed_memory()
-        with ExitStack() as held:
-            # Points that a killed run wrote past its checkpoint are hidden.
-            curves = (
-                held.enter_context(SummaryWriter(self._run.work / "tensorboard", purge_step=self._step + 1))
-                if is_main
-                else None
-            )
-            started, first_step, first_tokens = time.monotonic(), self._step, self._tokens
-            loss, tokens = torch.zeros((), device=self._accelerator.device), self._tokens
-            while self._step < training.steps:
-                loss += self._take_step()
-                is_checkpoint = self._step % training.checkpoint_steps == 0 or self._step == training.steps
-                if self._step % _REPORT_STEPS and not is_checkpoint:
-                    continue
-                mean_loss = self._accelerator.reduce(loss, "sum").item() / (self._tokens - tokens)
-                if not math.isfinite(mean_loss):
-                    raise ModelError(
-                        f"Training diverged by step {self._step}. Lower training.learning_rate, in another output."
-                    )
-                loss, tokens, seconds = loss.zero_(), self._tokens, time.monotonic() - started
-                left = seconds / (self._step - first_step) * (training.steps - self._step)
-                pace = Pace(self._step, training.steps, mean_loss, (tokens - first_tokens) / seconds, left)
+        if not self._accelerator.is_main_process:
+            for _ in self._stretches():
+                pass
+            return None
+        # Points that a killed run wrote past its checkpoint are hidden.
+        with SummaryWriter(self._run.work / "tensorboard", purge_step=self._step + 1) as curves:
+            for pace in self._stretches():
                 self._watcher.pace(pace)
-                if curves:
-                    rate = self._config.learning_rate * optimizing.rate_factor(self._step, training)
-                    for name, value in {
-                        "loss": mean_loss,
-                        "tokens_a_second": pace.tokens_a_second,
-                        "learning_rate": rate,
-                    }.items():
-                        curves.add_scalar(f"training/{name}", value, self._step)
-                    if is_checkpoint:
-                        self._checkpoint(curves)
-        return json.loads((self._run.path / TRAINING_RECORD).read_bytes()) if is_main else None
+                rate = self._config.learning_rate * optimizing.rate_factor(pace.step, self._config.training)
+                curves.add_scalar("training/loss", pace.loss, pace.step)
+                curves.add_scalar("training/tokens_a_second", pace.tokens_a_second, pace.step)
+                curves.add_scalar("training/learning_rate", rate, pace.step)
+                if self._is_checkpoint_due():
+                    self._checkpoint(curves)
+        record: dict[str, Any] = json.loads((self._run.path / TRAINING_RECORD).read_bytes())
+        return record
+
+    def _is_checkpoint_due(self) -> bool:
+        return self._step % self._config.training.checkpoint_steps == 0 or self._step == self._config.training.steps
+
+    def _stretches(self) -> Iterator[Pace]:
+        """Takes the remaining steps, pausing every few and for each checkpoint."""
+        steps = self._config.training.steps
+        started, first_step, first_tokens = time.monotonic(), self._step, self._tokens
+        while self._step < steps:
+            tokens_before, loss = self._tokens, self._take_step()
+            while self._step % _REPORT_STEPS and not self._is_checkpoint_due():
+                loss += self._take_step()
+            mean_loss = self._accelerator.reduce(loss, "sum").item() / (self._tokens - tokens_before)
+            if not math.isfinite(mean_loss):
+                raise ModelError(f"Training diverged by step {self._step}. Try a lower rate, in another output.")
+            seconds = time.monotonic() - started
+            left = seconds / (self._step - first_step) * (steps - self._step)
+            yield Pace(self._step, steps, mean_loss, (self._tokens - first_tokens) / seconds, left)
 
     def _take_step(self) -> torch.Tensor:
         """Every process draws all the step's batches, so that they agree on the order and on the number of tokens."""
