@@ -122,7 +122,7 @@ def _summary(played: Sequence[Match], ranks: Sequence[Rank]) -> Iterator[str]:
         if len(top) == len(members):
             yield f"No system stands clear of the others among {', '.join(top)}."
         else:
-            yield f"Of {len(members)} systems, {', '.join(top)} {'leads' if len(top) == 1 else 'share the lead'}."
+            yield f"Of {len(members)} systems, {', '.join(top)} {'leads' if len(top) == 1 else 'form the top cluster'}."
     clear = sum(bool(match.winner) for match in played)
     small = sum(match.sentences < FEWEST_SENTENCES for match in played)
     too_few = f", and {small} have too few votes" if small else ""
