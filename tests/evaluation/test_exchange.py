@@ -118,6 +118,7 @@ def test_wmt_judgements_count_once_and_export_too(store):
         (lambda text: text.replace('{"column": "good"}', '{"steps": 3}'), "Line 1 .*steps"),
         (lambda _: WMT + "fre,eng,1,1,j,x,1,z,2,7", "another name"),
         (lambda _: WMT + "fre,eng,1,1,j,x,-1,z,2,7", "Line 2 .* rank '-1'"),
+        (lambda _: WMT + "fre,eng,n/a,1,j,x,1,z,2,7", "Line 2 .* srcIndex 'n/a'"),
         (lambda _: "source,reference\na,b", "neither an export"),
     ],
 )

@@ -48,6 +48,7 @@ def column(text, index):
         },
         {"en-de.tsv": 'Yes.\tJa.\n"""No,"" he said."\t"""Nein"", sagte er."\nNULL\t\\N\n'},
         {"corpus.de-en.de": column(GERMAN, 1), "corpus.de-en.en.gz": column(GERMAN, 0) + "\n"},
+        {"mine.csv": 'en;de\nYes.;Ja.\n"""No,"" he said.";"""Nein"", sagte er."\nNULL;\\N\n'},
         {"test-src.en": column(GERMAN, 0), "test-ref.de": column(GERMAN, 1)},
         {"mine.tsv": "No\tEnglish\tGerman\n" + "".join(f"7\t{row}\n" for row in GERMAN.splitlines())},
         {"en-de.tsv": "Yes.\tJa.\n" * 3_000 + '"""No,"" he said."\t"""Nein"", sagte er."\nNULL\t\\N\n'},

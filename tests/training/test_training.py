@@ -35,7 +35,7 @@ def translations(translator, source, target, model="mine", rows=UNSEEN):
 @pytest.fixture(scope="module")
 def marian(tmp_path_factory):
     folder = tmp_path_factory.mktemp("marian")
-    run(write_config(folder, checkpoint_steps=100))
+    run(write_config(folder, steps=450, checkpoint_steps=150))
     return folder / "models"
 
 
@@ -58,7 +58,7 @@ def test_it_is_an_ordinary_transformers_folder_with_a_card_and_curves(marian):
     assert tokenizer.batch_decode(output, skip_special_tokens=True) == [UNSEEN[0]["de"]]
     assert not model.model.shared.weight[tokenizer.pad_token_id].any()
     record = json.loads((folder / "training.json").read_text())
-    assert (record["format"], [entry["step"] for entry in record["history"]]) == (1, [100, 200, 300])
+    assert (record["format"], [entry["step"] for entry in record["history"]]) == (1, [150, 300, 450])
     assert "| de-fr | 217 | 100.0 |" in (folder / "README.md").read_text()
     assert not any(str(marian.parent).encode() in path.read_bytes() for path in folder.iterdir() if path.is_file())
     curves = EventAccumulator(str(folder / "work/tensorboard")).Reload()
@@ -66,7 +66,7 @@ def test_it_is_an_ordinary_transformers_folder_with_a_card_and_curves(marian):
 
 
 def test_it_can_be_a_system_of_a_study(marian, make_translator, tmp_path):
-    translator, store = make_translator(models=marian, model_source="starter"), StudyStore(tmp_path)
+    translator, store = make_translator(models=marian, model_source="starter", beam_size=1), StudyStore(tmp_path)
     upload = Upload("a.csv", f"de,other\n{UNSEEN[0]['de']},Non.".encode())
     create_study(translator, store, draft_study(translator, store, Request("s", "de", "fr", ["mine", "other"]), upload))
     assert store.load("s").items[0].outputs["mine"] == UNSEEN[0]["fr"]
@@ -128,11 +128,11 @@ def test_a_catalogue_model_is_fine_tuned_on_the_users_pairs(german_french_hub, t
     data = {"train": "de-fr.tsv", "validation": "check.tsv", "directions": "de-fr"}
     run(
         write_config(
-            tmp_path, model={"type": "fine-tune", "base": "opus-mt-de-fr"}, data=data, steps=80, batch_tokens=64
+            tmp_path, model={"type": "fine-tune", "base": "opus-mt-de-fr"}, data=data, steps=160, batch_tokens=64
         )
     )
     for engine in ("ctranslate2", "transformers"):
-        translator = make_translator(models=tmp_path / "models", engine=engine)
+        translator = make_translator(models=tmp_path / "models", engine=engine, beam_size=1)
         assert translations(translator, "de", "fr", rows=rows) == [row["fr"] for row in rows]
 
 
@@ -154,7 +154,7 @@ def test_the_best_checkpoint_is_kept_when_later_ones_are_worse(marian, tmp_path,
     model = {"type": "fine-tune", "base": str(marian / "mine")}
     record = run(write_config(tmp_path, model=model, data=data, steps=40, checkpoint_steps=2, learning_rate=0.003))
     assert record["base"]["chrf"] == record["best"]["chrf"] == 100 > 50 + record["history"][-1]["chrf"]
-    translator = make_translator(models=tmp_path / "models", model_source="starter")
+    translator = make_translator(models=tmp_path / "models", model_source="starter", beam_size=1)  # As it validates.
     assert translations(translator, "de", "fr") == [row["fr"] for row in UNSEEN]
 
 

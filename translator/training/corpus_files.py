@@ -73,7 +73,7 @@ def _files(path: Path, known: Collection[str]) -> list[Path]:
     def is_corpus(file: Path) -> bool:
         is_text = _suffix(file) in _TEXTS and (language_of_file(file.name, known) or pair_in_name(file.name, known))
         is_side = _suffix(file) not in (".ids", ".md") and language_of_label(_suffix(file)[1:], known)
-        return bool(is_text or is_side or _suffix(file) == ".tsv")
+        return bool(is_text or is_side or _suffix(file) in _TABLES)
 
     files = [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] != "." and is_corpus(file)]
     if not files:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, product, zip_longest
 
 from translator.errors import InputError
 from translator.evaluation.files.naming import language_of_label
@@ -42,7 +42,7 @@ class CorpusReader:
         """`columns`, counted from 1, are the ones to read of a table that has more."""
         self._files, self.paths = files, files.paths
         self._columns: list[str | None] = list(files.languages)
-        self._rows = self._aligned() if len(files.paths) > 1 else self._after_header(self._table(columns), known)
+        self._rows = self._aligned() if len(files.paths) > 1 else self._after_header(self._table(columns, known), known)
         self.languages = [language for language in self._columns if language]
         if len(set(self.languages)) < max(2, len(self.languages)):
             raise InputError(
@@ -93,14 +93,15 @@ class CorpusReader:
                 )
             yield number, [line or "" for line in lines]
 
-    def _table(self, columns: Sequence[int]) -> Rows:
+    def _table(self, columns: Sequence[int], known: Collection[str]) -> Rows:
         lines = read_lines(self.paths[0])
         head = list(islice(lines, _HEAD))
         if len(head) == 1:  # Perhaps with carriage returns alone between its rows.
             head = [f"{line}\n" for line in head[0].split("\r")]
         rows: Rows = enumerate((line.split("\t") for line in chain(head, lines)), start=1)
-        if self._is_quoted(head):
-            rows = self._unquoted(chain(head, lines))
+        separator = _separator(head, known)
+        if separator != "\t" or self._is_quoted(head):
+            rows = self._unquoted(chain(head, lines), separator)
         if not columns:
             return rows
         return (
@@ -115,8 +116,8 @@ class CorpusReader:
         is_all_quoted = len(head) > 2 and all(line.startswith('"') for line in head[:20] if line.strip())
         return was_quoted_by_a_spreadsheet(sample if is_all_quoted else f"\n{sample}")
 
-    def _unquoted(self, lines: Iterator[str]) -> Rows:
-        reader = csv.reader(lines, delimiter="\t", strict=True)
+    def _unquoted(self, lines: Iterator[str], separator: str) -> Rows:
+        reader = csv.reader(lines, delimiter=separator, strict=True)
         try:
             for cells in reader:
                 # A tab inside quotes is a quotation that swallowed the next row. Split, it counts as malformed.
@@ -146,3 +147,13 @@ class CorpusReader:
             self._columns = stated
             return chain(below, rows)
         return chain(below if {label.lower() for label in labels} in _PLAIN_HEADERS else head, rows)
+
+
+def _separator(head: Sequence[str], known: Collection[str]) -> str:
+    """Without tabs, the one that parts a header into languages."""
+    if sum("\t" in line for line in head) < len(head) / 2:
+        for line, separator in product(head[:6], ",;|"):
+            labels = {language_of_label(cell.strip('" \r\n'), known) for cell in line.split(separator)[:50]}
+            if len(labels - {None}) > 1:
+                return separator
+    return "\t"
