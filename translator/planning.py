@@ -210,7 +210,7 @@ class Plan:
 
     def _chosen(self, name: str, source: str, target: str) -> Step:
         card = self._library.card(name)
-        if base_language(source) not in card.sources or base_language(target) not in card.targets:
+        if not card.translates(source, target):
             raise InputError(f"{card.name} does not translate {language_name(source)} into {language_name(target)}.")
         if card.origin == "starter" and self._planner.starter_shelf not in self._planner.shelves:
             raise InputError("TRANSLATOR_MODEL_SOURCE=hub rules out the starter. Unset it, or choose another model.")

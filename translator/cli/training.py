@@ -17,6 +17,7 @@ from translator.errors import InputError
 from translator.languages import parse_language, parse_pair
 from translator.service import Translator
 from translator.settings import read_settings
+from translator.training import MOST_TRANSLATIONS
 
 if TYPE_CHECKING:
     from translator.training.alignment import Alignment
@@ -37,7 +38,7 @@ def align(
     exclude: Annotated[list[Path] | None, typer.Option(help="A test set to leave out. May be repeated.")] = None,
     max_translations: Annotated[
         int, typer.Option(min=1, help="How many of one sentence's translations into a language are joined.")
-    ] = 50,
+    ] = MOST_TRANSLATIONS,
     as_json: console.JsonOption = False,
 ) -> None:
     """Make a corpus for every pair of languages, from corpora that share one."""

@@ -11,7 +11,7 @@ from translator.evaluation.files.test_sets import MultiwaySet
 from translator.evaluation.metrics import Scores, score_systems
 from translator.evaluation.outputs import translate_all
 from translator.evaluation.records import MadeBy
-from translator.languages import base_language, parse_pair
+from translator.languages import parse_pair
 from translator.models.local import STARTER_ID
 from translator.planning import Plan, RouteChoice
 from translator.progress import Progress, Report, silent
@@ -173,7 +173,7 @@ def _existing(plan: Plan) -> list[RouteChoice]:
 def _with_model(model: ModelCard, source: str, target: str) -> Iterator[RouteChoice]:
     for kind in ROUTE_KINDS:
         steps = legs(kind, source, target)
-        if steps and all(base_language(s) in model.sources and base_language(t) in model.targets for s, t in steps):
+        if steps and all(model.translates(*step) for step in steps):
             yield RouteChoice(kind, (model.id,) * len(steps))
 
 

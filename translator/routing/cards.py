@@ -37,6 +37,9 @@ class ModelCard:
         """Several varieties of one language, as in `opus-mt-en-zh`, do not make a group."""
         return any(len({macrolanguage(tag) for tag in side}) > 1 for side in (self.sources, self.targets))
 
+    def translates(self, source: str, target: str) -> bool:
+        return base_language(source) in self.sources and base_language(target) in self.targets
+
     def spelling(self, target: str) -> str:
         """The model's code that comes closest to `target`, a language that it has."""
         return min(self._spellings[base_language(target)], key=lambda code: _distance(code, target))

@@ -11,7 +11,8 @@ from translator.evaluation.files.naming import language_of_label
 from translator.evaluation.files.tables import OTHER_KINDS, NoHeaderError, is_workbook, plain_name, read_table
 from translator.evaluation.files.uploads import read_file
 from translator.progress import Progress, Report, silent
-from translator.training.corpus import MOST_TRANSLATIONS, Capped, open_corpus, shared_language
+from translator.training import MOST_TRANSLATIONS
+from translator.training.corpus import Capped, open_corpus, shared_language
 from translator.training.corpus_files import find_corpora
 from translator.training.corpus_rows import CorpusReader, FileReport
 

@@ -19,7 +19,7 @@ from pydantic import (
 from translator.errors import InputError
 from translator.evaluation.files.uploads import read_file
 from translator.languages import parse_language, parse_pair
-from translator.training.corpus import MOST_TRANSLATIONS
+from translator.training import MOST_TRANSLATIONS
 
 Direction = tuple[str, str]
 

@@ -16,9 +16,9 @@ from filelock import FileLock, Timeout
 from translator.errors import InputError, StorageError
 from translator.languages import ENGLISH
 from translator.progress import Progress, Report
+from translator.training import MOST_TRANSLATIONS
 from translator.training.corpus_rows import LONGEST_SENTENCE, CorpusReader
 
-MOST_TRANSLATIONS = 50
 Pair = tuple[str, str]  # In alphabetical order.
 
 _MEMORY, _MOST_THREADS = "1GB", 4  # Each thread needs its share of the memory.

@@ -2,14 +2,14 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
 from translator.errors import InputError, ModelError
-from translator.languages import base_language, language_name
+from translator.languages import language_name
 from translator.models import checkpoint, hub, wordpiece
 from translator.models.local import describe
 from translator.progress import Progress, Report
@@ -72,7 +72,7 @@ def check(config: Config, settings: Settings) -> None:
 
 def _check_serves(key: str, card: ModelCard, directions: Sequence[Direction]) -> None:
     for source, target in directions:
-        if base_language(source) not in card.sources or base_language(target) not in card.targets:
+        if not card.translates(source, target):
             raise InputError(
                 f"{key}: {card.name} does not translate {language_name(source)} into {language_name(target)}. "
                 'Name what it should learn in data.directions, as in ["de-fr"].'
@@ -87,11 +87,8 @@ def prepare(config: Config, settings: Settings, run: RunFolder, report: Report) 
     teacher = _teacher(config.data.fill.model, settings, report) if config.data.fill else None
     texts = prepare_texts(config.data, Translator(settings).library.languages(), draft, teacher, report)
     _write_first_model(config, texts, folder, report)
-    for source, target in texts.sizes if base else ():
-        if base and (token := base.token(target)) != describe(folder, "own").token(target):
-            raise ModelError(
-                f"model.base: the vocabulary of {base.name} has no fit token for {source}-{target} ({token})."
-            )
+    if base:
+        _check_tokens(base, describe(folder, "own"), texts.sizes)
 
     sizes = encode(texts, open_vocabulary(folder), config.data, config.seed, report)
     too_long = sum(texts.sizes.values()) - sum(sizes.values())
@@ -109,6 +106,14 @@ def prepare(config: Config, settings: Settings, run: RunFolder, report: Report) 
     for path in draft.glob("*.tsv"):
         path.unlink()
     draft.rename(run.data)
+
+
+def _check_tokens(base: ModelCard, tuned: ModelCard, directions: Iterable[Direction]) -> None:
+    for source, target in directions:
+        if (token := base.token(target)) != tuned.token(target):
+            raise ModelError(
+                f"model.base: the vocabulary of {base.name} has no fit token for {source}-{target} ({token})."
+            )
 
 
 def _write_first_model(config: Config, texts: Texts, folder: Path, report: Report) -> None:
