@@ -3,7 +3,7 @@ VENV ?= .venv
 PIP = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
 TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: $(VENV)/.runtime
 	$(VENV)/bin/translator serve --open $(ARGS)
@@ -15,6 +15,9 @@ lint: $(VENV)/.development
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+
+bench: $(VENV)/.development
+	$(VENV)/bin/python benchmarks/speed.py $(ARGS)
 
 $(VENV)/.runtime: pyproject.toml requirements.txt constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

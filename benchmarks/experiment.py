@@ -24,6 +24,7 @@ from translator.evaluation.outputs import translate_all
 from translator.planning import RouteChoice
 from translator.progress import silent
 from translator.routing.routes import Step, legs
+from translator.sentences import translate_bare
 from translator.service import for_model
 
 CONFIGS = Path(__file__).parents[1] / "assets" / "experiment"
@@ -77,7 +78,8 @@ class Experiment:
             texts = self.news[source] if route == "direct" else self.on_news(model, "direct", source, "en")
             with translator.library.open(step) as loaded:
                 fits = [text if loaded.engine.tokenizer.count(text) < 500 else text[:450] for text in texts]
-                return [beam[0].text for beam in loaded.engine.translate(fits, step.token)]
+                beams = translator.scheduler.finish(translate_bare(loaded.engine, step, text) for text in fits)
+            return [beam[0].text for beam in beams]
 
         return self._kept(f"news{self.news_every}.{model}.{route}.{source}-{target}", translate)
 

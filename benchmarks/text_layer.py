@@ -16,7 +16,7 @@ from sacrebleu import CHRF
 from translator import Translator
 from translator.evaluation.files.test_sets import read_test_set
 from translator.planning import RouteChoice
-from translator.sentences import translate_sentences
+from translator.sentences import translate_bare, translate_sentence
 from translator.text.document import split_text
 
 LANGUAGES = ("en", "cs", "de", "es", "fr", "ru")
@@ -26,10 +26,12 @@ def measure(translator: Translator, source: str, target: str, lines: list[str], 
     step = translator.planner.plan(source, target).resolve(RouteChoice("direct")).route.steps[0]
     with translator.library.open(step) as model:
         started = time.perf_counter()
-        bare = [beam[0].text for beam in model.engine.translate(lines, step.token)]
+        beams = translator.scheduler.finish(translate_bare(model.engine, step, line) for line in lines)
+        bare = [beam[0].text for beam in beams]
         between = time.perf_counter()
         documents = [split_text(line, source) for line in lines]
-        outcomes = translate_sentences(model.engine, step, [s for document in documents for s in document.unwrapped])
+        sentences = [sentence for document in documents for sentence in document.unwrapped]
+        outcomes = translator.scheduler.finish(translate_sentence(model.engine, step, text) for text in sentences)
         rest = iter(outcomes)
         layered = [document.join([next(rest).text for _ in document.sentences], target) for document in documents]
         ended = time.perf_counter()

@@ -52,12 +52,13 @@ def test_one_refused_route_leaves_the_other_and_gets_no_starter(german_french_hu
 
 
 def test_one_route_on_disk_keeps_the_starter_out_and_asks_the_hub_nothing(german_french_hub, make_translator):
-    make_translator().translate(QUESTION, "fr")
+    make_translator().compare(QUESTION, "fr", route="direct")
     german_french_hub.reset()
     german_french_hub.status["*"] = 403
-    assert make_translator().translate(QUESTION, "fr").text == DIRECT[0]
+    assert make_translator().compare(QUESTION, "fr", route="direct").text == DIRECT[0]
     assert not german_french_hub.requests
-    assert make_translator().compare(QUESTION, "fr").bridged is None
+    result = make_translator().translate(QUESTION, "fr")
+    assert (result.text, result.bridged) == (DIRECT[0], None)
 
 
 def test_the_starter_faces_opus_mt_only_when_chosen(german_french_hub, make_translator):

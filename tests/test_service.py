@@ -14,7 +14,7 @@ from translator.running import run_side_by_side
 def test_both_routes_keep_sentences_and_layout(german_french_hub, make_translator, engine):
     result = make_translator(engine=engine).compare(f" {QUESTION}\n\n{ANSWER}\n", target="French")
     assert (result.source.language, result.target) == ("de", "fr")
-    assert result.text == result.direct.text == " {}\n\n{}\n".format(*DIRECT)
+    assert result.direct.text == " {}\n\n{}\n".format(*DIRECT)
     assert result.bridged.text == " {}\n\n{}\n".format(*BRIDGED)
     assert (result.direct.english, result.bridged.english) == (None, " {}\n\n{}\n".format(*ENGLISH))
     for route in (result.direct, result.bridged):
@@ -22,8 +22,8 @@ def test_both_routes_keep_sentences_and_layout(german_french_hub, make_translato
         assert route.seconds > 0
 
 
-def test_translate_fetches_only_the_recommended_route(german_french_hub, make_translator):
-    assert make_translator().translate(QUESTION, target="fr").text == DIRECT[0]
+def test_one_route_fetches_only_its_own_model(german_french_hub, make_translator):
+    assert make_translator().compare(QUESTION, target="fr", route="direct").text == DIRECT[0]
     assert {model for _, model, _ in german_french_hub.requests} == {"opus-mt-de-fr"}
 
 

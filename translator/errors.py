@@ -29,6 +29,10 @@ class NotOnHubError(DownloadError):
     """The hub answered, and has no such model."""
 
 
+class BusyError(TranslatorError):
+    """The server has all the work that it takes on."""
+
+
 class StorageError(TranslatorError):
     """The disk is full or cannot be written."""
 

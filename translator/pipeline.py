@@ -1,9 +1,9 @@
 """Runs documents through one route."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, closing
 from itertools import islice
 
 from translator.errors import UnsuitableModelError
@@ -14,17 +14,16 @@ from translator.planning import Plan, PlannedRoute, RouteChoice
 from translator.progress import Progress, Report
 from translator.results import Sentence, Translation
 from translator.routing.routes import Step
-from translator.sentences import translate_sentences
+from translator.running import Translating
+from translator.scheduling import Scheduler, Task
+from translator.sentences import translate_sentence
 from translator.text.document import Document
 from translator.text.translating import Outcome
 
-# Sentences between two reports: enough to batch by length, few enough to show progress and to stop soon.
-_WINDOW = 32
-
 
 class Pipeline:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, library: Library, scheduler: Scheduler) -> None:
+        self._library, self._scheduler = library, scheduler
         self._cache: SentenceCache[Outcome] = SentenceCache()
 
     def run(self, plan: Plan, choice: RouteChoice, documents: Sequence[Document], report: Report) -> list[Translation]:
@@ -48,10 +47,7 @@ class Pipeline:
         started = time.perf_counter()
         steps = planned.route.steps
         sources = [sentence for document in documents for sentence in document.unwrapped]
-        done: list[Sentence] = []
-        for start in range(0, len(sources), _WINDOW):
-            report(Progress("Translating", start, len(sources), is_pause=True))
-            done += self._through_steps(steps, models, sources[start : start + _WINDOW])
+        done = self._sentences(steps, models, sources, report)
         seconds_each = (time.perf_counter() - started) / max(1, len(sources))
 
         translations, remaining = [], iter(done)
@@ -63,19 +59,28 @@ class Pipeline:
             translations.append(Translation(text, english, steps, sentences, seconds, planned.warnings))
         return translations
 
-    def _through_steps(self, steps: Sequence[Step], models: list[LoadedModel], sources: list[str]) -> list[Sentence]:
-        """The second step takes the first one's sentences as they are, so both routes stay aligned."""
-        passes, texts = [], sources
+    def _sentences(
+        self, steps: Sequence[Step], models: list[LoadedModel], sources: list[str], report: Report
+    ) -> list[Sentence]:
+        places = defaultdict(list)
+        for place, source in enumerate(sources):
+            places[source].append(place)
+        ready: dict[int, Sentence] = {}
+        with closing(self._scheduler.run(self._through_steps(steps, models, source) for source in places)) as run:
+            for results in run:
+                ready |= {place: sentence for sentence in results.values() for place in places[sentence.source]}
+                if len(ready) < len(sources):
+                    report(Translating("Translating", len(ready), len(sources), is_pause=True, ready=ready))
+        return [ready[place] for place in range(len(sources))]
+
+    def _through_steps(self, steps: Sequence[Step], models: list[LoadedModel], source: str) -> Task[Sentence]:
+        """The second step takes the first one's sentence as it is, so both routes stay aligned."""
+        outcomes: list[Outcome] = []
         for step, model in zip(steps, models, strict=True):
-            scope = (model.version, step.source, step.target)
-            passes.append(self._cache.translate(scope, texts, partial(translate_sentences, model.engine, step)))
-            texts = [outcome.text for outcome in passes[-1]]
-        return [
-            Sentence(
-                source,
-                outcomes[-1].text,
-                outcomes[0].text if len(outcomes) > 1 else None,
-                tuple(dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings)),
-            )
-            for source, *outcomes in zip(sources, *passes, strict=True)
-        ]
+            scope, text = (model.version, step.source, step.target), outcomes[-1].text if outcomes else source
+            if not (outcome := self._cache.get(scope, text)):
+                outcome = yield from translate_sentence(model.engine, step, text)
+                self._cache.put(scope, text, outcome)
+            outcomes.append(outcome)
+        warnings = tuple(dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings))
+        return Sentence(source, outcomes[-1].text, outcomes[0].text if len(outcomes) > 1 else None, warnings)

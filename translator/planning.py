@@ -1,6 +1,6 @@
 """From the ranking of models to the ones that can be had now: on disk, from the hub, or the starter."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +13,7 @@ from translator.models.library import Library
 from translator.models.local import STARTER_ID
 from translator.routing.cards import ModelCard
 from translator.routing.router import Router
-from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, Step, by_recommendation, legs
+from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, Step, legs
 from translator.settings import Settings
 
 _FULL_MODELS = "`translator models download --from {source} --to {target}` where huggingface.co can be reached"
@@ -127,14 +127,24 @@ class Plan:
         """The shelf's best routes, before any stand-in for a model that cannot be had."""
         return self._shelf.routes(self.source, self.target)
 
-    def recommendation(self, direct: RouteChoice) -> tuple[RouteKind, ...]:
-        """The routes in the order to try them, judging the direct one by the model that would really run."""
-        ranked = self.ranked()
-        order = by_recommendation(ranked.direct, ranked.bridged)
-        if order[0] == "direct":
+    def rounds(self, choices: Mapping[RouteKind, RouteChoice]) -> list[tuple[RouteKind, ...]]:
+        """The routes of a recommended translation: both at once, or a sound one before a weak one.
+
+        They are judged by the models that would really run.
+        """
+        is_weak = {}
+        for kind, choice in choices.items():
             with suppress(TranslatorError):
-                return by_recommendation(self.resolve(direct).route, ranked.bridged)
-        return order
+                is_weak[kind] = self.resolve(choice).route.is_weak
+        if len(set(is_weak.values())) < 2:
+            return [ROUTE_KINDS]
+        return [(kind,) for kind in sorted(is_weak, key=is_weak.__getitem__)]
+
+    def is_on_disk(self, choice: RouteChoice) -> bool:
+        """Whether the route can run without a download."""
+        with suppress(TranslatorError):
+            return all(self._library.is_on_disk(step.card) for step in self.resolve(choice).route.steps)
+        return False
 
     def resolve(self, choice: RouteChoice) -> PlannedRoute:
         pairs = legs(choice.kind, self.source, self.target)

@@ -1,6 +1,7 @@
 """What the translator returns. `to_dict` gives the JSON of the command line."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from translator.errors import TranslatorError
@@ -70,11 +71,19 @@ class Translation:
 class Comparison:
     source: Detection
     target: str
-    text: str  # The recommended translation.
+    _text: str | Callable[[], str] = field(repr=False, compare=False)
     direct: Translation | None = None
     bridged: Translation | None = None
     notes: tuple[str, ...] = ()  # Why a route failed, or why the text came back as it was.
     error: TranslatorError | None = None  # Among many texts, why this one is untranslated; also in the notes.
+
+    @property
+    def text(self) -> str:
+        """The recommended translation. Choosing it takes work, which is done when it is first read."""
+        return self._text if isinstance(self._text, str) else self._text()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_text": self.text}
 
     def to_dict(self) -> dict[str, Any]:
         return {

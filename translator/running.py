@@ -4,15 +4,21 @@ import logging
 import queue
 import threading
 import traceback
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from translator.errors import TranslatorError
 from translator.progress import Progress, Report
-from translator.results import Translation
+from translator.results import Sentence, Translation
 
 Task = Callable[[Report], list[Translation]]
-_HEARTBEAT_SECONDS = 0.5
+_HEARTBEAT_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Translating(Progress):
+    # By their place among all the documents' sentences. It goes on growing, so read it by key only.
+    ready: Mapping[int, Sentence] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

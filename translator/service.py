@@ -4,8 +4,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -16,13 +16,15 @@ from translator.models.library import Library
 from translator.models.local import STARTER_ID
 from translator.pipeline import Pipeline
 from translator.planning import Plan, Planner, RouteChoice
-from translator.progress import Progress
+from translator.progress import Progress, Report, silent
 from translator.reading import Job, read_texts
+from translator.recommending import Recommender, Rivals
 from translator.results import Comparison, Detection, Translation
 from translator.routing.cards import ModelCard
 from translator.routing.catalogue import load_catalogue
-from translator.routing.routes import ROUTE_KINDS, Route, RouteKind, Routes, by_recommendation
+from translator.routing.routes import ROUTE_KINDS, RouteKind, Routes
 from translator.running import RouteState, run_side_by_side
+from translator.scheduling import Scheduler
 from translator.settings import Settings, read_settings
 
 RouteOption = Literal["both", "direct", "bridged", "recommended"]
@@ -44,7 +46,9 @@ class Translator:
         self.settings = settings or read_settings()
         self.library = Library(self.settings, load_catalogue(), extra_model)
         self.planner = Planner(self.library, self.settings)
-        self._pipeline = Pipeline(self.library)
+        self.scheduler = Scheduler(self.library.hardware.lanes)
+        self._pipeline = Pipeline(self.library, self.scheduler)
+        self._recommender = Recommender(self.library, self.scheduler)
         self._detector = Detector()
 
     def compare(
@@ -61,7 +65,7 @@ class Translator:
         return self.compare_many([text], target, source, route=route, models=models, watch=watch)[0]
 
     def translate(self, text: str, target: str, source: str | None = None, *, watch: Watch | None = None) -> Comparison:
-        """Translate by the recommended route alone, or by the other where that fails."""
+        """The recommended translation, chosen at once. Beside a sound route, a weak one runs only if need be."""
         return self.compare(text, target, source, route="recommended", watch=watch)
 
     def compare_many(
@@ -93,7 +97,7 @@ class Translator:
             try:
                 plan = self.planner.plan(language, group[0].target, list(choices.values()))
                 states = self._finish(plan, choices, route, group, watch)
-                done = [_comparison(job, states, position) for position, job in enumerate(group)]
+                done = self._comparisons(group, states)
             except TranslatorError as error:
                 errors.append(error)
                 done = [
@@ -103,7 +107,7 @@ class Translator:
                 results[index] = result
         if errors and len(errors) == len(by_language):
             raise errors[0]
-        return results
+        return [replace(result, _text=result.text) for result in results] if route == "recommended" else results
 
     def warm_up(self) -> None:
         """Do ahead of the first text what needs no network: convert the starter, and load the detector."""
@@ -134,6 +138,40 @@ class Translator:
         documents = [job.document for job in jobs if job.document]
         return run_side_by_side([partial(self._pipeline.run, plan, choice, documents) for choice in choices])
 
+    def recommend(
+        self, jobs: Sequence[Job], first: Sequence[Translation], second: Sequence[Translation], report: Report = silent
+    ) -> list[Translation]:
+        """For each job, the better sentences of its two translations."""
+        documents = [job.document for job in jobs if job.document]
+        return self._recommender.recommend(list(map(Rivals, documents, first, second)), report)
+
+    def stream_recommended(
+        self, jobs: Sequence[Job], first: Sequence[Translation], second: Sequence[Translation]
+    ) -> Generator[tuple[RouteState, ...], None, None]:
+        return run_side_by_side([partial(self.recommend, jobs, first, second)])
+
+    def _comparisons(self, jobs: Sequence[Job], states: Mapping[RouteKind, RouteState]) -> list[Comparison]:
+        done = {kind: state.translations for kind in ROUTE_KINDS if (state := states.get(kind)) and state.translations}
+        failures = [
+            f"The {kind} route failed. {state.error}"
+            for kind, state in states.items()
+            if state.error and not isinstance(state.error, NoRouteError)
+        ]
+
+        @cache
+        def recommended() -> list[str]:
+            """For all at once, so that they share batches."""
+            return [best.text for best in self.recommend(jobs, done["direct"], done["bridged"])]
+
+        def comparison(index: int, job: Job) -> Comparison:
+            own = {kind: translations[index] for kind, translations in done.items()}
+            text = (lambda: recommended()[index]) if len(own) > 1 else next(iter(own.values())).text
+            return Comparison(
+                job.source, job.target, text, own.get("direct"), own.get("bridged"), (*job.notes, *failures)
+            )
+
+        return [comparison(index, job) for index, job in enumerate(jobs)]
+
     def _choices(self, models: ModelChoices) -> dict[RouteKind, RouteChoice]:
         if not models.keys() <= set(ROUTE_KINDS) or any(isinstance(names, str) for names in models.values()):
             raise InputError('Give models as lists, one name a step: {"direct": [NAME], "bridged": [NAME, NAME]}.')
@@ -160,7 +198,7 @@ class Translator:
         if route == "both":
             rounds = [ROUTE_KINDS]
         elif route == "recommended":
-            rounds = [(kind,) for kind in plan.recommendation(choices["direct"])]
+            rounds = plan.rounds(choices)
         else:
             rounds = [(route,)]
         outcome: dict[RouteKind, RouteState] = {}
@@ -170,8 +208,11 @@ class Translator:
                     if watch and state.progress and state != outcome.get(kind):
                         watch(kind, state.progress)
                     outcome[kind] = state
-            if any(state.translations for state in outcome.values()):
-                return outcome
+            translations = [translation for state in outcome.values() for translation in state.translations or ()]
+            if translations and not any(s.warnings for translation in translations for s in translation.sentences):
+                break
+        if any(state.translations for state in outcome.values()):
+            return outcome
         errors = [state.error for state in outcome.values() if state.error]
         raise min(errors, key=lambda error: isinstance(error, NoRouteError))
 
@@ -185,19 +226,3 @@ def for_model(model: str, settings: Settings) -> tuple[Translator, ModelCard]:
         return translator, translator.library.cards[str(folder)]
     translator = Translator(settings)
     return translator, translator.library.card(model)
-
-
-def recommended(done: Mapping[RouteKind, Translation]) -> Translation:
-    routes = {kind: Route(translation.steps) for kind, translation in done.items()}
-    return done[by_recommendation(routes.get("direct"), routes.get("bridged"))[0]]
-
-
-def _comparison(job: Job, states: Mapping[RouteKind, RouteState], position: int) -> Comparison:
-    done = {kind: state.translations[position] for kind, state in states.items() if state.translations}
-    failures = (
-        f"The {kind} route failed. {state.error}"
-        for kind, state in states.items()
-        if state.error and not isinstance(state.error, NoRouteError)
-    )
-    text = recommended(done).text
-    return Comparison(job.source, job.target, text, done.get("direct"), done.get("bridged"), (*job.notes, *failures))

@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from translator.errors import InputError
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="TRANSLATOR_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="TRANSLATOR_", env_ignore_empty=True, frozen=True, validate_by_name=True
+    )
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("side-by-side-translator", appauthor=False))
     models: Path | None = None
@@ -21,6 +23,11 @@ class Settings(BaseSettings):
     engine: Literal["ctranslate2", "transformers"] = "ctranslate2"
     precision: Literal["int8", "float32"] = "int8"
     beam_size: int = Field(default=4, ge=1, le=16)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    # A Space sees all of its host's cores, and is told its own share in CPU_CORES.
+    cores: float | None = Field(
+        default=None, gt=0, lt=10_000, validation_alias=AliasChoices("TRANSLATOR_CORES", "CPU_CORES")
+    )
     memory_mb: int = Field(default=1_000, ge=0)
     disk_mb: int = Field(default=5_000, ge=0)
     hub_timeout: float = Field(default=4, gt=0, le=600)
@@ -42,5 +49,6 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         problem = error.errors()[0]
-        variable = f"TRANSLATOR_{problem['loc'][0]}".upper()
+        name = str(problem["loc"][0])
+        variable = name if name.isupper() else f"TRANSLATOR_{name}".upper()
         raise InputError(f"{variable} is set to {problem['input']!r}. {problem['msg']}.") from None

@@ -40,13 +40,23 @@ def test_a_study_freezes_routes_models_and_columns_with_what_made_them(german_fr
     assert scores["direct"] == 100
 
 
+def test_the_recommended_translation_is_a_system_that_names_both_routes(starter, store):
+    create(starter, store, ("Recommended", "other"))
+    contents = store.load("study")
+    assert [item.outputs["recommended"] for item in contents.items] == [
+        starter.translate(text, "fr", "de").text for text in (QUESTION, ANSWER)
+    ]
+    made_by = contents.study.systems["recommended"]
+    assert (made_by["chosen_from"], len(made_by["steps"])) == (["direct", "bridged"], 3)
+
+
 @pytest.mark.parametrize(
     ("request_", "cause"),
     [
         ({"systems": ("direct", "bridged")}, "also a column"),
         ({"systems": ("bridged", "column:direct")}, "Line 3 of a.csv has nothing in column 'direct'"),
         ({"systems": ("bridged", "Bridged")}, "2 to 20 different systems"),
-        ({"systems": ("bridged", "../model")}, "not direct, bridged, a column or a model"),
+        ({"systems": ("bridged", "../model")}, "not a route, a column or a model"),
         ({"systems": ("model:direct", "starter")}, "nothing to rate"),
         ({"target": "en"}, "nothing to bridge"),
         ({"target": "de"}, "both German"),
@@ -84,6 +94,7 @@ def test_a_failing_pair_leaves_the_others_scored(german_french_hub, make_transla
     assert [(row.target, row.route, row.scores.sentences) for row in result.rows] == [
         ("fr", "direct", 2),
         ("fr", "bridged", 2),
+        ("fr", "recommended", 2),
     ]
     assert result.grid("chrf")["de", "fr"].direct == 100 > result.grid("chrf")["de", "fr"].bridged
     assert [failure[:9] for failure in result.failures] == ["de-pt-BR:"]

@@ -6,14 +6,18 @@ import numpy as np
 import pytest
 import torch
 from ctranslate2.specs.model_spec import ModelSpec
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from tests.support.models import DIRECT, QUESTION, copy_model, edit_weights, random_model, to_pickle
 from translator.errors import ModelError
 from translator.models.conversion import convert_in_child
 from translator.models.converter import convert
 from translator.models.engine import CTranslate2Engine
+from translator.models.hardware import Hardware
 from translator.models.local import STARTER_FOLDER
+from translator.models.output_layer import unwritten_pieces
 from translator.models.reference import TransformersEngine
+from translator.models.tokenizer import Tokenizer
 
 SENTENCES = [
     "Guten Morgen!",
@@ -38,13 +42,13 @@ def converted(tmp_path_factory):
 
 
 def best(engine, sentences, token=None):
-    return [beam[0].text for beam in engine.translate(sentences, token)]
+    return [beam[0].text for beam in engine.translate([engine.encode(text, token) for text in sentences])]
 
 
 @pytest.mark.parametrize("beam_size", [1, 4])
 def test_float32_ctranslate2_agrees_with_transformers(converted, beam_size):
     fast, reference = (
-        CTranslate2Engine(converted(STARTER_FOLDER), beam_size),
+        CTranslate2Engine(converted(STARTER_FOLDER), beam_size, Hardware()),
         TransformersEngine(STARTER_FOLDER, beam_size),
     )
     for token in (">>fr<<", ">>en<<", ">>ru<<"):
@@ -60,7 +64,7 @@ def test_the_engines_agree_when_fine_tuning_has_moved_the_pad_row(converted, tmp
     )
     expected = best(TransformersEngine(folder, 4), SENTENCES, ">>fr<<")
     assert expected != best(TransformersEngine(STARTER_FOLDER, 4), SENTENCES, ">>fr<<")
-    assert best(CTranslate2Engine(converted(folder), 4), SENTENCES, ">>fr<<") == expected
+    assert best(CTranslate2Engine(converted(folder), 4, Hardware()), SENTENCES, ">>fr<<") == expected
 
 
 def test_int8_weights_cannot_overflow_and_still_translate(converted, monkeypatch):
@@ -75,8 +79,8 @@ def test_int8_weights_cannot_overflow_and_still_translate(converted, monkeypatch
         assert 2 * 255 * int(np.abs(matrix).max()) <= np.iinfo(np.int16).max
         assert np.abs(matrix).max() == 63
     assert ctranslate2.Translator(str(output)).compute_type.startswith("int8")
-    exact = best(CTranslate2Engine(converted(STARTER_FOLDER), 4), SENTENCES, ">>en<<")
-    assert len(set(best(CTranslate2Engine(output, 4), SENTENCES, ">>en<<")) & set(exact)) >= 6
+    exact = best(CTranslate2Engine(converted(STARTER_FOLDER), 4, Hardware()), SENTENCES, ">>en<<")
+    assert len(set(best(CTranslate2Engine(output, 4, Hardware()), SENTENCES, ">>en<<")) & set(exact)) >= 6
 
 
 @pytest.mark.parametrize("as_pickle", [False, True])
@@ -92,7 +96,7 @@ def test_a_stale_lm_head_is_replaced_by_the_shared_embedding(converted, tiny, tm
         torch.save(weights, folder / "pytorch_model.bin")
     else:
         edit_weights(folder, spoil)
-    assert best(CTranslate2Engine(converted(folder), 4), [QUESTION]) == [DIRECT[0]]
+    assert best(CTranslate2Engine(converted(folder), 4, Hardware()), [QUESTION]) == [DIRECT[0]]
     assert best(TransformersEngine(folder, 4), [QUESTION]) == [DIRECT[0]]
 
 
@@ -143,6 +147,69 @@ def test_real_configurations_and_tokenizers_convert(converted, test_data, tmp_pa
     config = json.loads((folder / "config.json").read_bytes())
     shape = {key: getattr(small.config, key) for key in config if key.endswith(("d_model", "_layers", "heads", "_dim"))}
     (folder / "config.json").write_text(json.dumps(config | shape | {"max_position_embeddings": 512}))
-    engines = CTranslate2Engine(converted(folder), 1), TransformersEngine(folder, 1)
+    engines = CTranslate2Engine(converted(folder), 1, Hardware()), TransformersEngine(folder, 1)
     fast, reference = (best(engine, ["The house 你好"]) for engine in engines)
     assert fast == reference != [""]
+
+
+def test_both_engines_give_the_same_scores(converted):
+    engines = CTranslate2Engine(converted(STARTER_FOLDER), 4, Hardware()), TransformersEngine(STARTER_FOLDER, 4)
+    source = engines[0].encode("Ich habe einen Hund.", ">>fr<<")
+    pairs = [(source, tuple(engines[0].tokenizer.encode_target(text))) for text in ("J'ai un chien.", "Oui.")]
+    fast, reference = (engine.score(pairs) for engine in engines)
+    assert fast == pytest.approx(reference, abs=1e-3)
+    assert 0 > fast[0] > fast[1]
+
+
+def written_pieces(output):
+    (path,) = [*output.glob("target_vocabulary.json"), *output.glob("shared_vocabulary.json")]
+    return set(json.loads(path.read_bytes()))
+
+
+def starter_whose_target_lacks(pieces, tmp_path):
+    folder = copy_model(STARTER_FOLDER, tmp_path)
+    model = ModelProto.FromString((folder / "target.spm").read_bytes())
+    kept = [piece for piece in model.pieces if piece.piece not in pieces]
+    assert len(kept) == len(model.pieces) - len(pieces)
+    model.ClearField("pieces")
+    model.pieces.extend(kept)
+    (folder / "target.spm").write_bytes(model.SerializeToString())
+    return folder
+
+
+def test_pieces_that_are_only_read_leave_the_output_layer(converted, tiny):
+    output = converted(tiny("opus-mt-de-fr"), "int8")
+    engine = CTranslate2Engine(output, 4, Hardware())
+    assert not {"▁Bushaltestelle", "▁müde"} & written_pieces(output)
+    assert {"▁Bushaltestelle", "▁müde"} <= engine.tokenizer.vocabulary.keys()
+    assert set("Bushaltestellemüde") <= written_pieces(output)
+    assert best(engine, [QUESTION]) == [DIRECT[0]]
+
+
+def test_a_model_that_copies_names_in_the_source_s_pieces_keeps_them(converted, tmp_path):
+    folder = starter_whose_target_lacks({"▁Tom", "▁Boston", "▁habe"}, tmp_path)
+    edit_weights(folder, lambda weights: weights["final_logits_bias"][0, ids(folder)["▁habe"]].fill_(-100))
+    output = converted(folder, "int8")
+    assert best(CTranslate2Engine(output, 4, Hardware()), ["Tom ist in Boston."], ">>en<<") == ["Tom is in Boston."]
+    assert "▁habe" not in written_pieces(output)
+
+
+def test_a_model_that_writes_the_source_s_pieces_keeps_them_all(converted, tmp_path):
+    folder = starter_whose_target_lacks({"▁Tom", "▁habe"}, tmp_path)
+    edit_weights(folder, lambda weights: weights["final_logits_bias"][0, ids(folder)["▁habe"]].fill_(100))
+    assert {"▁Tom", "▁habe"} <= written_pieces(converted(folder, "int8"))
+
+
+def ids(folder):
+    return json.loads((folder / "vocab.json").read_bytes())
+
+
+@pytest.mark.parametrize("name", ["opus-mt-en-mg", "opus-mt-zh-en", "opus-mt-tc-big-fr-en", "opus-mt-tc-big-en-pt"])
+def test_real_vocabularies_lose_over_a_third_and_nothing_that_the_target_side_writes(test_data, name):
+    folder = test_data / "opus-mt" / "checkpoints" / name
+    vocabulary, model = ids(folder), random_model(ids(folder))
+    model.final_logits_bias[0, vocabulary["</s>"]] = 100
+    unwritten = unwritten_pieces(model, folder)
+    assert 0.35 < len(unwritten) / len(vocabulary) < 0.46
+    text = "Schwarzenegger visited Ouagadougou, Saint-Étienne and Worcestershire in 1987."
+    assert unwritten.isdisjoint(Tokenizer(folder).encode_target(text))

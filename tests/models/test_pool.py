@@ -33,16 +33,19 @@ def test_callers_at_once_are_served_with_no_room_in_memory_or_on_disk(german_fre
 
 def test_the_disk_budget_holds_once_models_are_idle(german_french_hub, make_translator):
     translator = make_translator(memory_mb=0, disk_mb=0)
-    translator.translate(QUESTION, "fr", "de")
+    translator.compare(QUESTION, "fr", "de", route="direct")
     translator.translate(QUESTION, "en", "de")
     assert [entry.model for entry in translator.library.store.entries()] == ["Helsinki-NLP/opus-mt-de-en"]
 
 
 def test_a_sentence_is_translated_once_and_never_written_down(german_french_hub, make_translator, monkeypatch):
     seen, translate = [], Engine.translate
-    monkeypatch.setattr(
-        Engine, "translate", lambda self, texts, *a, **k: seen.extend(texts) or translate(self, texts, *a, **k)
-    )
+
+    def noting(engine, sources):
+        seen.extend(engine.tokenizer.decode(pieces) for pieces in sources)
+        return translate(engine, sources)
+
+    monkeypatch.setattr(Engine, "translate", noting)
     translator = make_translator()
     translator.compare(f"{QUESTION} {QUESTION}", "fr", "de", route="bridged")
     assert translator.translate(f"{QUESTION} {ANSWER}", "en", "de").text == " ".join(ENGLISH)
@@ -52,14 +55,9 @@ def test_a_sentence_is_translated_once_and_never_written_down(german_french_hub,
     assert not [path for path in files if QUESTION.encode() in path.read_bytes()]
 
 
-def test_the_cache_is_bounded_and_keeps_scopes_apart():
-    cache, asked = SentenceCache(capacity=2), []
-
-    def shout(texts):
-        asked.extend(texts)
-        return [text.upper() for text in texts]
-
-    assert cache.translate("one", ["a", "b", "c", "a"], shout) == ["A", "B", "C", "A"]
-    cache.translate("one", ["c", "a"], shout)
-    cache.translate("two", ["c"], shout)
-    assert asked == ["a", "b", "c", "a", "c"]
+def test_the_cache_is_bounded_by_its_text_and_keeps_scopes_apart():
+    cache, long = SentenceCache(characters=1_000), "a" * 800
+    for text in ("b", "c", long):
+        cache.put("one", text, text.upper())
+    assert [cache.get("one", text) for text in ("b", "c", long)] == [None, None, long.upper()]
+    assert cache.get("two", long) is None

@@ -6,7 +6,6 @@ from translator.languages import base_language, parse_language, tag_of_code
 from translator.routing.cards import ModelCard
 from translator.routing.catalogue import Catalogue, Score, read_table
 from translator.routing.router import Router
-from translator.routing.routes import by_recommendation
 
 NTREX = (  # noqa: SIM905
     "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv nb nl pl pt ro ru sk sl sv sw th tr uk "
@@ -123,17 +122,17 @@ def test_of_the_ntrex_languages_only_korean_cannot_be_reached(router):
     assert all(set(NTREX) - router.targets(source) == {source, "ko"} for source in NTREX)
 
 
-def test_weak_models_come_last_and_hand_the_recommendation_to_the_bridge(router):
+def test_weak_models_come_last_and_make_their_route_weak(router):
     assert [bool(step.card.weakness) for step in router.candidates("en", "fr")][-3:] == [True] * 3
-    for pair, first in [(("de", "fr"), "direct"), (("de", "zh"), "bridged"), (("de", "th"), "direct")]:
-        routes = router.routes(*pair)
-        assert by_recommendation(routes.direct, routes.bridged)[0] == first
+    for target, are_weak in [("fr", (False, False)), ("zh", (True, False)), ("th", (True, True))]:
+        routes = router.routes("de", target)
+        assert (routes.direct.is_weak, routes.bridged.is_weak) == are_weak
 
 
-def test_a_route_that_writes_the_wrong_script_is_not_recommended(router):
+def test_a_route_that_writes_the_wrong_script_is_weak(router):
     routes = router.routes("de", "sr-Latn")
     assert routes.direct.steps[0].token == ">>srp_Cyrl<<"
-    assert by_recommendation(routes.direct, routes.bridged)[0] == "bridged"
+    assert (routes.direct.is_weak, routes.bridged.is_weak) == (True, False)
 
 
 @pytest.mark.parametrize(

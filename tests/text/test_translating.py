@@ -12,7 +12,7 @@ from translator.models.local import STARTER_FOLDER
 from translator.models.tokenizer import Tokenizer
 from translator.text import checks
 from translator.text.numbers import numbers_in
-from translator.text.rounds import Hypothesis, finish
+from translator.text.rounds import Hypothesis
 from translator.text.translating import UNREADABLE, SentenceTranslator
 
 VOCABULARY = Tokenizer(STARTER_FOLDER)
@@ -56,7 +56,12 @@ def run(sentence, model, source="en", target="de", longest=128, vocabulary=VOCAB
         answers = (model(request.text) if callable(model) else model[request.text] for request in requests)
         return [[Hypothesis(text, True) for text in ([beam] if isinstance(beam, str) else beam)] for beam in answers]
 
-    return finish(SentenceTranslator(sentence, vocabulary, source, target, longest).translate(), translate)
+    work, beams = SentenceTranslator(sentence, vocabulary, source, target, longest).translate(), None
+    try:
+        while True:
+            beams = translate(work.send(beams))
+    except StopIteration as end:
+        return end.value
 
 
 @st.composite

@@ -38,7 +38,8 @@ def evaluate(
             grid = result.grid(metric)
             rows = [[source, *(_cell(grid.get((source, target))) for target in targets)] for source in sources]
             caption = "\n".join([result.summary(metric), *result.signatures(metric), ""])
-            console.print_table(f"{name}: direct / bridged, * where p < 0.05", ["From \\ to", *targets], rows, caption)
+            title = f"{name}: direct / bridged, * where p < 0.05; under them, recommended"
+            console.print_table(title, ["From \\ to", *targets], rows, caption)
     for note in result.notes:
         console.say(note)
     if result.failures:
@@ -50,4 +51,5 @@ def _cell(cell: "Cell | None") -> Text:
         return Text()
     scores = " / ".join("–" if score is None else f"{score:.1f}" for score in (cell.direct, cell.bridged))
     colour = "green" if (cell.lead or 0) > 0 else "yellow"
-    return Text(f"{scores}*", f"bold {colour}") if cell.is_clear else Text(scores, colour if cell.lead else "")
+    text = Text(f"{scores}*", f"bold {colour}") if cell.is_clear else Text(scores, colour if cell.lead else "")
+    return text if cell.recommended is None else Text.assemble(text, (f"\n{cell.recommended:.1f}", "dim"))

@@ -48,7 +48,7 @@ def create(
         list[str] | None,
         typer.Option(
             "--system",
-            help="Once for each: direct, bridged, a model, FIRST,SECOND for a bridge, or a column. "
+            help="Once for each: direct, bridged, recommended, a model, FIRST,SECOND for a bridge, or a column. "
             "Default: direct and bridged.",
         ),
     ] = None,

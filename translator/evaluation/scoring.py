@@ -9,14 +9,14 @@ from typing import Any, Literal
 from translator.errors import InputError, NoRouteError, TranslatorError
 from translator.evaluation.files.test_sets import MultiwaySet
 from translator.evaluation.metrics import Scores, score_systems
-from translator.evaluation.outputs import translate_all
+from translator.evaluation.outputs import Recommended, System, translate_all
 from translator.evaluation.records import MadeBy
 from translator.languages import parse_pair
 from translator.models.local import STARTER_ID
 from translator.planning import Plan, RouteChoice
 from translator.progress import Progress, Report, silent
 from translator.routing.cards import ModelCard
-from translator.routing.routes import ROUTE_KINDS, RouteKind, legs
+from translator.routing.routes import RECOMMENDED, ROUTE_KINDS, legs
 from translator.service import Translator
 
 Metric = Literal["chrf", "bleu"]
@@ -28,7 +28,7 @@ _MOST_PAIRS_UNASKED = 60  # Each may download a model.
 class RouteScore:
     source: str
     target: str
-    route: RouteKind
+    route: str  # Direct, bridged or recommended.
     scores: Scores
     made_by: MadeBy
 
@@ -48,7 +48,8 @@ class Cell:
 
     direct: float | None
     bridged: float | None
-    p_value: float | None
+    p_value: float | None  # Of those two.
+    recommended: float | None = None
 
     @property
     def lead(self) -> float | None:
@@ -70,7 +71,9 @@ class Evaluation:
         cells: dict[tuple[str, str], Cell] = {}
         for row in self.rows:
             cell = cells.get((row.source, row.target), Cell(None, None, None))
-            values = {row.route: getattr(row.scores, metric), "p_value": getattr(row.scores, f"{metric}_p")}
+            values = {row.route: getattr(row.scores, metric)}
+            if row.route != RECOMMENDED:
+                values["p_value"] = getattr(row.scores, f"{metric}_p")
             cells[row.source, row.target] = replace(cell, **values)
         return cells
 
@@ -87,7 +90,8 @@ class Evaluation:
         leads = [cell.lead or 0 for cell in both if cell.is_clear]
         return (
             f"Mean {METRIC_NAMES[metric]} over the pairs with both routes ({len(both)}): "
-            f"direct {mean(cell.direct or 0 for cell in both):.1f}, bridged {mean(c.bridged or 0 for c in both):.1f}. "
+            f"direct {mean(cell.direct or 0 for cell in both):.1f}, bridged {mean(c.bridged or 0 for c in both):.1f}, "
+            f"recommended {mean(cell.recommended or 0 for cell in both):.1f}. "
             f"Direct is clearly ahead in {sum(lead > 0 for lead in leads)}, "
             f"bridged in {sum(lead < 0 for lead in leads)}."
         )
@@ -161,7 +165,10 @@ def _score_pair(
         raise NoRouteError(f"{model.name} does not translate this pair, directly or through English.")
     plan = translator.planner.plan(source, target, chosen)
     choices = chosen or _existing(plan)
-    outputs = dict(zip((c.kind for c in choices), translate_all(translator, plan, choices, texts, report), strict=True))
+    systems: dict[str, System] = {choice.kind: choice for choice in choices}
+    if len(choices) > 1:
+        systems[RECOMMENDED] = Recommended(*choices)
+    outputs = dict(zip(systems, translate_all(translator, plan, list(systems.values()), texts, report), strict=True))
     scores = score_systems({kind: made.texts for kind, made in outputs.items()}, references, target)
     return [RouteScore(source, target, kind, scores[kind], made.made_by) for kind, made in outputs.items()]
 

@@ -222,6 +222,9 @@ def _raters(report: StudyReport) -> Section:
 def _made_by(made_by: Mapping[str, Any]) -> str:
     if "column" in made_by:
         return f"The column {made_by['column']!r} of {made_by.get('file')}"
-    steps = " → ".join(f"{step.get('model')} {step.get('token') or ''}".strip() for step in made_by.get("steps", ()))
+    models = [f"{step.get('model')} {step.get('token') or ''}".strip() for step in made_by.get("steps", ())]
+    steps = " → ".join(models)
+    if "chosen_from" in made_by:
+        steps = f"Sentence by sentence, the better of {''.join(models[:1])} and {' → '.join(models[1:])}"
     settings = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in made_by.get("settings", {}).items())
     return "\n".join(filter(None, [steps, settings, *made_by.get("warnings", ())]))

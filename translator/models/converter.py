@@ -4,6 +4,7 @@ python -m translator.models.converter CHECKPOINT OUTPUT int8|float32
 """
 
 import errno
+import os
 import pickle
 import shutil
 import sys
@@ -13,11 +14,13 @@ import numpy as np
 import torch
 from ctranslate2.converters.transformers import MarianMTLoader
 from ctranslate2.specs.model_spec import LayerSpec, NumpyVariable, Variable, visit_spec
+from ctranslate2.specs.transformer_spec import TransformerSpec
 from transformers import MarianMTModel, MarianTokenizer
 
 from translator.errors import ModelError
 from translator.models.checkpoint import TOKENIZER_FILES
 from translator.models.engine import CHECKPOINT_CONFIG
+from translator.models.output_layer import unwritten_pieces
 from translator.models.reference import load_marian
 
 # x86 processors without VNNI add two 8-bit products in 16 bits, which saturates unless weights stay within this.
@@ -32,8 +35,11 @@ def convert(checkpoint: Path, output: Path, precision: str) -> None:
     )
     if tokenizer.pad_token_id != model.config.vocab_size - 1:
         raise ModelError("<pad> is not the last piece of its vocabulary, or the vocabulary belongs to other weights")
+    unwritten = unwritten_pieces(model, checkpoint) if precision == "int8" else set()
     _fold_start_into_first_position(model)
     spec = MarianMTLoader()(model, tokenizer)
+    if unwritten:
+        _narrow_output(spec, unwritten)
     spec.validate()
     spec.optimize(None)
     if precision == "int8":
@@ -53,6 +59,18 @@ def _fold_start_into_first_position(model: MarianMTModel) -> None:
     decoder.embed_positions.weight[0] += decoder.embed_tokens.weight[-1] * decoder.embed_scale
 
 
+def _narrow_output(spec: TransformerSpec, unwritten: set[str]) -> None:
+    """Once and for all. CTranslate2's own shortlist is pooled over a batch, so neighbours would change a result."""
+    (pieces,) = spec._vocabularies["target"]
+    rows = [row for row, piece in enumerate(pieces) if piece not in unwritten]
+    decoder = spec.decoder
+    decoder.embeddings.weight = decoder.embeddings.weight[rows]
+    decoder.projection.weight = decoder.projection.weight[rows]
+    if isinstance(decoder.projection.bias, torch.Tensor):
+        decoder.projection.bias = decoder.projection.bias[rows]
+    spec._vocabularies["target"] = [[pieces[row] for row in rows]]
+
+
 def _quantize(layer: LayerSpec, path: str, value: object) -> None:
     # An alias of another matrix is a string, and follows that matrix.
     if not (path.endswith("/weight") and hasattr(layer, "weight_scale") and isinstance(value, Variable)):
@@ -66,6 +84,7 @@ def _quantize(layer: LayerSpec, path: str, value: object) -> None:
 
 def main(checkpoint: str, output: str, precision: str) -> int:
     """Exits with ENOSPC on a full disk. On any other failure, standard output has the cause."""
+    os.nice(10)  # Translations that are under way come first.
     try:
         convert(Path(checkpoint), Path(output), precision)
     except pickle.UnpicklingError:

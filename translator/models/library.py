@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from translator import allocator
 from translator.errors import InputError, ModelError, UnsuitableModelError
 from translator.models import checkpoint, hub
 from translator.models.conversion import convert_in_child
 from translator.models.engine import CTranslate2Engine, Engine
+from translator.models.hardware import Hardware, find_hardware
 from translator.models.local import find_local_models
 from translator.models.pool import Pool
 from translator.models.store import Lease, Store
@@ -37,7 +39,9 @@ class Library:
         self.cards = {**catalogue.models, **{card.id: card for card in self.local.cards}}
         self.hub = hub.Hub(settings.hub_timeout)
         self.store = Store(settings.home, settings.disk_mb * _MEGABYTE)
-        self.pool = Pool(settings.memory_mb * _MEGABYTE, partial(_load_engine, settings))
+        self.hardware = find_hardware(settings)
+        allocator.share_heaps(max(1, self.hardware.lanes // 2))
+        self.pool = Pool(settings.memory_mb * _MEGABYTE, partial(_load_engine, settings, self.hardware))
         self.observer: Callable[[str, Progress], None] | None = None  # Sees every download, whoever caused it.
         self._format = settings.precision if settings.engine == "ctranslate2" else "checkpoint"
 
@@ -151,16 +155,16 @@ class Library:
             ) from error
 
 
-def _load_engine(settings: Settings, folder: Path) -> Engine:
+def _load_engine(settings: Settings, hardware: Hardware, folder: Path) -> Engine:
     try:
         if settings.engine == "transformers" or checkpoint.is_bert(folder):
             from translator.models.reference import TransformersEngine  # Imports torch.
 
             return TransformersEngine(folder, settings.beam_size)
-        return CTranslate2Engine(folder, settings.beam_size)
+        return CTranslate2Engine(folder, settings.beam_size, hardware, is_exact=settings.precision == "float32")
     except Exception as error:  # Each library has its own exceptions for a file that it cannot read.
         cause = str(error).partition("\n")[0]
+        remedy = "Unset TRANSLATOR_DEVICE" if hardware.device == "cuda" else "Delete it with `translator models remove`"
         raise ModelError(
-            f"The stored model {folder.name} cannot be loaded ({cause}). "
-            "Delete it with `translator models remove`, or choose another model."
+            f"The stored model {folder.name} cannot be loaded ({cause}). {remedy}, or choose another model."
         ) from error

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from translator import allocator
 from translator.models.engine import Engine
 from translator.models.store import Lease
 from translator.progress import Progress, Report
@@ -75,12 +76,16 @@ class Pool:
             slot.loading.release()
 
     def _shrink(self, budget: int) -> None:
+        leaving = []
         with self._lock:
             total = sum(slot.lease.size + OVERHEAD_BYTES for slot in self._slots.values() if slot.lease)
             for name, slot in list(self._slots.items()):
                 if slot.users == 0 and (total > budget or slot.engine is None):
-                    # Dropping the last reference frees the model; CTranslate2's unload_model() may do nothing.
-                    self._slots.pop(name).engine = None
+                    leaving.append(self._slots.pop(name))
                     if slot.lease:
                         total -= slot.lease.size + OVERHEAD_BYTES
                         slot.lease.release()
+        for slot in leaving:
+            # Dropping the last reference frees the model; CTranslate2's unload_model() may do nothing.
+            slot.engine = None
+            allocator.return_freed_memory()

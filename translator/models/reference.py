@@ -1,16 +1,18 @@
 """The transformers side: loading a checkpoint safely, and the engine that CTranslate2 is checked against."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch.nn.functional import cross_entropy
 from transformers import EncoderDecoderModel, GenerationConfig, MarianMTModel, PreTrainedModel
 from transformers.utils import logging
 
 from translator.errors import ModelError
 from translator.models.checkpoint import is_bert
-from translator.models.engine import Batch, Engine
+from translator.models.engine import Batch, Engine, Pieces
 from translator.models.tokenizer import Tokenizer
 from translator.models.wordpiece import WordPieceTokenizer
 
@@ -59,19 +61,30 @@ class TransformersEngine(Engine):
         self._model.generation_config = GenerationConfig()  # The checkpoint's own would fill what is not set below.
         self._pieces = {index: piece for piece, index in self.tokenizer.target_vocabulary.items()}
 
-    def _search(self, batches: list[Batch]) -> list[list[list[str]]]:
-        return [beam for batch in batches for beam in self._generate(batch)]
-
-    def _generate(self, batch: Batch) -> list[list[list[str]]]:
-        marks, width = self.tokenizer, max(map(len, batch.sources))
+    @torch.no_grad()
+    def score(self, pairs: Sequence[tuple[Pieces, Pieces]]) -> list[float]:
+        marks = self.tokenizer
         read, written = marks.vocabulary, marks.target_vocabulary
-        inputs = torch.tensor([[read[p] for p in row + [marks.pad] * (width - len(row))] for row in batch.sources])
+        inputs = self._ids([source for source, _ in pairs], read)
+        outputs = self._ids([(marks.start, *target, marks.end) for _, target in pairs], written)
+        logits = self._model(inputs, inputs != read[marks.pad], decoder_input_ids=outputs[:, :-1]).logits
+        losses = cross_entropy(logits.mT, outputs[:, 1:], ignore_index=written[marks.pad], reduction="none")
+        return (-losses.sum(1)).tolist()
+
+    def _ids(self, rows: Sequence[Pieces], ids: dict[str, int]) -> torch.Tensor:
+        width, pad = max(map(len, rows)), self.tokenizer.pad
+        return torch.tensor([[ids[piece] for piece in row + (pad,) * (width - len(row))] for row in rows])
+
+    def _search(self, batch: Batch) -> list[list[list[str]]]:
+        marks = self.tokenizer
+        read, written = marks.vocabulary, marks.target_vocabulary
+        inputs = self._ids(batch.sources, read)
         like_ctranslate2 = GenerationConfig(
             num_beams=self._beam_size,
             num_return_sequences=self._beam_size,
             early_stopping=self._stops_early,
             min_new_tokens=1,
-            max_new_tokens=self._limit(batch),
+            max_new_tokens=batch.limit,
             repetition_penalty=batch.repetition_penalty,
             no_repeat_ngram_size=batch.no_repeat_ngram_size,
             suppress_tokens=[written[piece] for piece in {marks.pad, marks.unknown, marks.start}],

@@ -29,12 +29,18 @@ class Tokenizer:
         self._controls = {END, UNKNOWN, PAD, *filter(TARGET_TOKEN.fullmatch, self.vocabulary)}
 
     def encode(self, text: str, token: str | None = None) -> list[str]:
-        pieces = [token] if token else []
-        for piece in self._source.encode(text, out_type=str):
+        return [*([token] if token else []), *self._pieces(self._source, text), END]
+
+    def encode_target(self, text: str) -> list[str]:
+        return self._pieces(self._target, text)
+
+    def _pieces(self, side: SentencePieceProcessor, text: str) -> list[str]:
+        pieces: list[str] = []
+        for piece in side.encode(text, out_type=str):
             # Spelling a piece out keeps a typed >>fr<< plain text, and rescues one that the vocabulary lacks.
             is_plain = piece in self.vocabulary and piece not in self._controls
             pieces.extend([piece] if is_plain else (char if char in self.vocabulary else UNKNOWN for char in piece))
-        return [*pieces, END]
+        return pieces
 
     def count(self, text: str) -> int:
         return len(self.encode(text)) - 1

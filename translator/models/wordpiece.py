@@ -30,6 +30,9 @@ class WordPieceTokenizer:
     def encode(self, text: str, token: str | None = None) -> list[str]:
         return list(self._source.encode(text).tokens)
 
+    def encode_target(self, text: str) -> list[str]:
+        return list(self._target.encode(text, add_special_tokens=False).tokens)
+
     def count(self, text: str) -> int:
         return len(self.encode(text)) - 1
 

@@ -1,13 +1,14 @@
 """Steps and routes: which models take a text from one language to another."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from translator.languages import ENGLISH, base_language, script_of
 from translator.routing.cards import ModelCard
 
 RouteKind = Literal["direct", "bridged"]
 ROUTE_KINDS: tuple[RouteKind, ...] = ("direct", "bridged")
+RECOMMENDED: Final = "recommended"  # Of each sentence, the better of the two routes.
 ROUTE_TITLES = {"direct": "Direct", "bridged": "Via English"}
 
 
@@ -60,10 +61,3 @@ def legs(kind: RouteKind, source: str, target: str) -> tuple[tuple[str, str], ..
     if len(ends) == 1 or (kind == "bridged" and ENGLISH in ends):
         return ()
     return ((source, target),) if kind == "direct" else ((source, ENGLISH), (ENGLISH, target))
-
-
-def by_recommendation(direct: Route | None, bridged: Route | None) -> tuple[RouteKind, ...]:
-    """Direct comes first, unless it is missing, or weak where the bridge is not."""
-    if bridged and (not direct or (direct.is_weak and not bridged.is_weak)):
-        return ("bridged", "direct")
-    return ("direct", "bridged")

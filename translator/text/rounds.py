@@ -3,7 +3,7 @@
 A piece of work is a generator: it yields the texts that it needs translated, and is sent their beams.
 """
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -43,17 +43,3 @@ def together(works: Iterable[Work[Result]]) -> Work[list[Result]]:
             beams = iter((yield [request for requests in asked.values() for request in requests]))
             answers = {index: [next(beams) for _ in requests] for index, requests in asked.items()}
     return [results[index] for index in sorted(results)]
-
-
-def finish(work: Work[Result], translate: Callable[[list[Request]], list[Beam]]) -> Result:
-    """Run work to its end. No request reaches `translate` twice."""
-    known: dict[Request, Beam] = {}
-    try:
-        requests = next(work)
-        while True:
-            new = [request for request in dict.fromkeys(requests) if request not in known]
-            known.update(zip(new, translate(new), strict=True))
-            requests = work.send([known[request] for request in requests])
-    except StopIteration as end:
-        result: Result = end.value
-        return result

@@ -16,6 +16,7 @@ from accelerate.utils import InitProcessGroupKwargs
 from torch.utils.tensorboard import SummaryWriter
 from transformers.utils import logging
 
+from translator import allocator
 from translator.errors import InputError, ModelError
 from translator.models.checkpoint import TRAINING_RECORD
 from translator.progress import Report, silent
@@ -109,7 +110,7 @@ class _Trainer:
                 )
 
     def finish(self) -> dict[str, Any] | None:
-        optimizing.keep_freed_memory()
+        allocator.keep_freed_memory()
         if not self._accelerator.is_main_process:
             for _ in self._stretches():
                 pass

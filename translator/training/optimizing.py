@@ -1,7 +1,5 @@
 """The optimizers, their schedule, and what makes a step quick on a CPU."""
 
-import ctypes
-import platform
 from typing import Any
 
 import torch
@@ -11,7 +9,6 @@ from translator.training.architecture import Network
 from translator.training.config import Bert, Config, Training
 
 _DECAY_SHARE = 0.7
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
 
 
 def make_optimizers(network: Network, config: Config) -> list[torch.optim.Optimizer]:
@@ -53,14 +50,6 @@ def uses_bfloat16(training: Training) -> bool:
     if torch.cuda.is_available():
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-def keep_freed_memory() -> None:
-    """glibc gives each large tensor back to the system, and faulting its pages in again takes a third of a step."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 class QuickDropout(TorchFunctionMode):

@@ -15,6 +15,7 @@ from translator.models.local import describe
 from translator.progress import Progress, Report
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Step
+from translator.sentences import translate_bare
 from translator.service import Translator, for_model
 from translator.settings import Settings
 from translator.training import bert, marian
@@ -169,7 +170,8 @@ def _teacher(name: str, settings: Settings, report: Report) -> Translate:
         step = Step(card, source, target)
         with translator.library.open(step, report) as model:
             fitting = [text for text in sentences if model.engine.tokenizer.count(text) < model.engine.positions // 3]
-            best = dict(zip(fitting, (beam[0] for beam in model.engine.translate(fitting, step.token)), strict=True))
+            beams = translator.scheduler.finish(translate_bare(model.engine, step, text) for text in fitting)
+        best = {text: beam[0] for text, beam in zip(fitting, beams, strict=True)}
         return [best[text].text if text in best and best[text].is_complete else "" for text in sentences]
 
     return translate

@@ -14,7 +14,7 @@ from translator.web.columns import Column
 from translator.web.render import render
 from translator.web.results import render_results, shared_warnings
 from translator.web.rows import build_rows
-from translator.web.visit import Choices, OpenBallot, Visit
+from translator.web.visit import Choices, OpenBallot, Run
 
 
 class SentVote(BaseModel):
@@ -24,7 +24,7 @@ class SentVote(BaseModel):
     saw_labels: bool  # Only the browser knows, across its tabs and the server's restarts.
 
 
-def blind_view(visit: Visit, job: Job, columns: Sequence[Column], chosen: Choices) -> str:
+def blind_view(run: Run, job: Job, columns: Sequence[Column], chosen: Choices) -> str:
     """Until both texts are there it shows neither, since which is ready first would tell them apart."""
     states = [column.state for column in columns if column.state]
     if lacking := next((column for column in columns if not column.state), None):
@@ -39,26 +39,25 @@ def blind_view(visit: Visit, job: Job, columns: Sequence[Column], chosen: Choice
     ballot = open_ballot(job.text, job.source.language or "", *translations)
     if ballot.is_identical:
         note = "Both translations are the same, so there is nothing to vote on. Nothing was stored."
-        return render("outcome.html", message=note) + render_results(job, columns, chosen)
+        return render("outcome.html", message=note) + render_results(job, columns, chosen, is_blind=True)
     in_order = columns if ballot.a is translations[0] else columns[::-1]
     titled = [replace(column, title=f"{side}: {column.title}") for side, column in zip("AB", in_order, strict=True)]
     question = render(
         "ballot.html",
         job=job,
         ballot_id=ballot.id,
-        rows=build_rows(job.document, [ballot.a, ballot.b]) if job.document else [],
+        rows=build_rows(job.document, [ballot.a.sentences, ballot.b.sentences]) if job.document else [],
         warnings=shared_warnings(translations),
         telling=ballot.telling,
     )
-    if visit.job is job:
-        titles = in_order[0].title, in_order[1].title
-        visit.ballot = OpenBallot(ballot, titles, question, render_results(job, titled, chosen))
+    titles = in_order[0].title, in_order[1].title
+    run.ballot = OpenBallot(ballot, titles, question, render_results(job, titled, chosen, is_blind=True))
     return question
 
 
-def cast(votes: QuickVotes, visit: Visit, sent: object) -> str:
+def cast(votes: QuickVotes, run: Run, sent: object) -> str:
     """The labels, once the vote is on disk."""
-    opened, given = visit.ballot, None
+    opened, given = run.ballot, None
     with suppress(ValidationError):
         given = SentVote.model_validate(sent)
     if not opened or not given or opened.ballot.id != given.ballot:

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 
 from translator.models.library import Library
 from translator.planning import Plan, RouteChoice
-from translator.results import Translation
+from translator.results import Sentence, Translation
 from translator.routing.catalogue import Score
 from translator.routing.routes import ROUTE_KINDS, ROUTE_TITLES, RouteKind, Step, legs
-from translator.running import RouteState
+from translator.running import RouteState, Translating
 from translator.service import Translator
 
 _TEST_SET_NAMES = {"flores": "FLORES", "tatoeba": "Tatoeba", "jw300": "religious text", "bible": "the Bible"}
@@ -46,6 +46,16 @@ class Column:
     @property
     def translation(self) -> Translation | None:
         return self.state.translations[0] if self.state and self.state.translations else None
+
+    @property
+    def is_working(self) -> bool:
+        return bool(self.state and not self.state.is_finished)
+
+    def sentences(self, count: int) -> Sequence[Sentence | None]:
+        if self.translation:
+            return self.translation.sentences
+        progress = self.state and self.state.progress
+        return [progress.ready.get(place) if isinstance(progress, Translating) else None for place in range(count)]
 
 
 def column_choices(plan: Plan, chosen: Mapping[RouteKind, RouteChoice]) -> dict[RouteKind, RouteChoice]:

@@ -11,14 +11,23 @@ from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.planning import RouteChoice
 from translator.routing.routes import RouteKind
 from translator.service import Translator
-from translator.web import blind, board, form
+from translator.web import blind, form
+from translator.web.admission import Admission
+from translator.web.board import Board, empty_view
 from translator.web.examples import EXAMPLES
 from translator.web.form import DEFAULT_TARGET
 from translator.web.language_lists import Entry, LanguageLists
 from translator.web.render import render, script
-from translator.web.visit import DETECT, Form, Visit
+from translator.web.turns import newest_only
+from translator.web.visit import DETECT, Form, Run, Visit
 
 _QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": 16}
+_UNQUEUED: dict[str, Any] = {**_QUIET, "concurrency_limit": None}  # Admission answers at once, where Gradio queues.
+
+
+class Press(BaseModel):
+    number: int
+    is_typed: bool
 
 
 class ModelPick(BaseModel):
@@ -29,29 +38,24 @@ class ModelPick(BaseModel):
 class Handlers:
     """Those that fill the form return its text, source and target."""
 
-    def __init__(self, translator: Translator, votes: QuickVotes) -> None:
-        self._translator, self._votes = translator, votes
+    def __init__(self, translator: Translator, votes: QuickVotes, admission: Admission) -> None:
+        self._translator, self._votes, self._admission = translator, votes, admission
         self.lists = LanguageLists(translator)
 
     def translate(
-        self, text: str | None, source: str | None, target: str | None, is_blind: bool, visit: Visit
+        self, text: str | None, source: str | None, target: str | None, is_blind: bool, press: str, visit: Visit
     ) -> Iterator[Any]:
-        visit.run += 1
-        run, shown = visit.run, None
+        sent = Press.model_validate_json(press)
+        run = Run(sent.number, sent.is_typed, is_blind)
         filled = Form(text or "", source or DETECT, target or "")
-        for view in board.translate(self._translator, visit, filled, blind=is_blind):
-            if visit.run != run:
-                yield gr.skip()  # Gradio sends the last value again, which must not cover the newer result.
-                return
-            if view != shown:
-                shown = view
-                yield view.status, view.results
-        yield gr.skip()
+        for view in newest_only(visit, run, Board(self._translator, self._admission, visit, run, filled).views()):
+            yield (view.status, gr.skip() if view.results is None else view.results) if view else gr.skip()
+        yield gr.skip()  # Gradio sends the last value again, which must not cover a newer result.
 
     def vote(self, visit: Visit, event: gr.EventData) -> Any:
         run = visit.run
-        outcome = blind.cast(self._votes, visit, event.vote)
-        return outcome if visit.run == run else gr.skip()
+        outcome = blind.cast(self._votes, run, event.vote)
+        return outcome if visit.run is run else gr.skip()
 
     def open_link(self, query: str, visit: Visit) -> tuple[Any, ...]:
         blank = Form("", DETECT, DEFAULT_TARGET)
@@ -112,8 +116,8 @@ def _language_picker(field: str, caption: str, tag: str, languages: list[Entry])
     )
 
 
-def build(page: gr.Blocks, translator: Translator, votes: QuickVotes) -> None:
-    handlers = Handlers(translator, votes)
+def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, admission: Admission) -> None:
+    handlers = Handlers(translator, votes, admission)
     visit = gr.State(Visit())
     plain: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
     with gr.Column(elem_id="composer"):
@@ -137,17 +141,25 @@ def build(page: gr.Blocks, translator: Translator, votes: QuickVotes) -> None:
             go = gr.Button("Translate", variant="primary", elem_id="go", scale=0, min_width=0)
     gr.HTML(render("examples.html", examples=EXAMPLES), elem_id="examples", **plain)
     results = gr.HTML(
-        board.empty_view().results,
+        empty_view().results,
         elem_id="results",
         apply_default_css=False,
-        js_on_load=script("compare.js") + script("blind.js"),
+        js_on_load=script("compare.js") + script("typing.js") + script("blind.js"),
     )
     query, has_linked_text = gr.Textbox(visible=False), gr.Checkbox(visible=False)
+    last_press = gr.Textbox(visible=False)
     fields = [text, source, target]
 
     # Whatever changes the form then presses Translate, so that there is one way to a result.
     press = "() => document.getElementById('go').click()"
-    go.click(handlers.translate, [*fields, is_blind, visit], [status, results], trigger_mode="multiple", **_QUIET)
+    go.click(
+        handlers.translate,
+        [*fields, is_blind, last_press, visit],
+        [status, results],
+        js="(...given) => [...given.slice(0, 4), describePress(), null]",
+        trigger_mode="multiple",
+        **_UNQUEUED,
+    )
     target.input(None, js=press)
     is_blind.input(None, js=press)
     results.vote(handlers.vote, visit, results, trigger_mode="multiple", **_QUIET)

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from translator.errors import UnknownLanguageError
 from translator.languages import ENGLISH, base_language, parse_language
 from translator.reading import AUTOMATIC
-from translator.service import Translator, recommended
+from translator.service import Translator
 from translator.web.board import MAX_CHARACTERS
 from translator.web.visit import DETECT, Choices, Form, Visit
 
@@ -49,8 +49,10 @@ def swapped(form: Form, visit: Visit, translator: Translator) -> Form:
     turned = Form(form.text, form.target, source)
     if visit.displaced and form == visit.swapped_to:
         return restored(form, visit)  # Swapping back gives the original, not a translation of its translation.
-    if visit.job and visit.shown and (visit.job.text, visit.job.target) == (form.text, form.target):
-        turned = visit.replace(form, replace(turned, text=recommended(visit.shown).text))
+    job, shown = visit.run.job, list(visit.run.shown.values())
+    if job and shown and (job.text, job.target) == (form.text, form.target):
+        best = translator.recommend([job], shown[:1], shown[1:]) if len(shown) > 1 else shown
+        turned = visit.replace(form, replace(turned, text=best[0].text))
         visit.swapped_to = turned if visit.displaced == form else None
     return turned
 

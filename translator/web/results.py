@@ -19,19 +19,26 @@ def shared_warnings(translations: Sequence[Translation | None]) -> list[str]:
     return [warning for warning in warnings[0] if warning in warnings[1]] if len(warnings) > 1 else []
 
 
-def render_results(job: Job, columns: Sequence[Column], chosen: Choices) -> str:
+def render_results(
+    job: Job, columns: Sequence[Column], chosen: Choices, best: Translation | None = None, *, is_blind: bool = False
+) -> str:
+    """`best` is the recommended translation, once it is known. Blind mode has none, even after the vote."""
+    assert job.document
     translations = [column.translation for column in columns]
-    rows = build_rows(job.document, translations) if job.document else []
+    sentences = [column.sentences(len(job.document.sentences)) for column in columns]
+    rows = build_rows(job.document, sentences)
     return render(
         "results.html",
         job=job,
         columns=list(zip(columns, translations, strict=True)),
         rows=rows,
-        labelled=sightings(translations),
+        best=best,
+        recommends=all(translations) and not is_blind,
+        labelled=sightings(sentence.text for column in sentences for sentence in column if sentence),
         link=_link(job, chosen),
         shared_warnings=shared_warnings(translations),
         differing=count_differing(rows) if all(translations) else None,
-        is_busy=any(column.state and not column.state.is_finished for column in columns),
+        is_busy=any(column.is_working for column in columns),
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from translator.results import Sentence, Translation
+from translator.results import Sentence
 from translator.text.differences import Run, mark_differences
 from translator.text.document import Document
 
@@ -23,14 +23,15 @@ class Row:
     starts_paragraph: bool
 
 
-def build_rows(document: Document, translations: Sequence[Translation | None]) -> list[Row]:
-    if not any(translations):
+def build_rows(document: Document, columns: Sequence[Sequence[Sentence | None]]) -> list[Row]:
+    """A sentence is None until it is there."""
+    if not any(map(any, columns)):
         return []
     rows = []
     last = len(document.sentences) - 1
     for index in range(last + 1):
-        sentences = [translation.sentences[index] if translation else None for translation in translations]
-        texts = [sentence.text for sentence in sentences if sentence]
+        sentences = [column[index] for column in columns]
+        texts = [sentence.text for sentence in sentences if sentence] or [""]
         marked = mark_differences(texts[0], texts[-1])
         cells = [Cell(sentence, runs) if sentence else None for sentence, runs in zip(sentences, marked, strict=True)]
         gap, next_gap = document.gaps[index], document.gaps[index + 1]

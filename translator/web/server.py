@@ -12,6 +12,7 @@ from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 from translator.service import Translator
 from translator.web import compare_tab
+from translator.web.admission import MOST_TEXTS, Admission
 from translator.web.judging import rater_page, scores_page, studies_page
 from translator.web.judging.owner import is_on_a_space
 from translator.web.render import STATIC, render
@@ -23,7 +24,7 @@ def build_page(translator: Translator, store: StudyStore) -> gr.Blocks:
     page = gr.Blocks(title=TITLE, analytics_enabled=False)
     with page:
         gr.HTML(render("masthead.html", page="translate"), js_on_load=None, apply_default_css=False)
-        compare_tab.build(page, translator, QuickVotes(store.database))
+        compare_tab.build(page, translator, QuickVotes(store.database), Admission())
         gr.HTML(render("colophon.html"), js_on_load=None, apply_default_css=False)
     return page
 
@@ -65,6 +66,7 @@ def launch(
             enable_monitoring=False,
             ssr_mode=False,
             max_file_size=0,  # Gradio's uploads are open to anyone. The owner's go to our own routes.
+            max_threads=2 * MOST_TEXTS,  # So that some are left to say that the server is busy.
             state_session_capacity=1_000,
         )
     except OSError:

@@ -28,11 +28,22 @@ class OpenBallot:
 
 
 @dataclass
-class Visit:
-    ballot: OpenBallot | None = None
-    run: int = 0
+class Run:
+    """One press of Translate, and what it has put on the page."""
+
+    number: int = 0  # The browser counts, since its requests can arrive in any order.
+    is_typed: bool = False  # By a pause in typing, not by the person.
+    is_blind: bool = False
     job: Job | None = None
     shown: dict[RouteKind, Translation] = field(default_factory=dict)
+    ballot: OpenBallot | None = None
+
+
+@dataclass
+class Visit:
+    run: Run = field(default_factory=Run)
+    sending: set[int] = field(default_factory=set)  # The runs that have a view on its way to the browser.
+    has_columns: bool = False  # Under their labels. They can stay until there are new ones.
     chosen: dict[tuple[str | None, str], Choices] = field(default_factory=dict)
     placed: str | None = None  # The text that a swap or an example last put in the box.
     displaced: Form | None = None  # The person's own text, which that pushed out.
@@ -43,16 +54,17 @@ class Visit:
         return self.chosen.setdefault((job.source.language, job.target), {})
 
     def choose(self, slot: RouteKind, choice: RouteChoice | None) -> None:
-        if not self.job:
+        job, shown = self.run.job, self.run.shown
+        if not job:
             return
-        choices = self.choices(self.job)
+        choices = self.choices(job)
         if choice is None or not any(choice.models):
             choices.pop(slot, None)
             return
         choices[slot] = choice
         # A second model is compared with what is on the page, so that must stay as it is.
-        if choice.kind != slot and choice.kind in self.shown:
-            choices[choice.kind] = RouteChoice(choice.kind, tuple(step.model for step in self.shown[choice.kind].steps))
+        if choice.kind != slot and choice.kind in shown:
+            choices[choice.kind] = RouteChoice(choice.kind, tuple(step.model for step in shown[choice.kind].steps))
 
     def replace(self, old: Form, new: Form) -> Form:
         if old.text.strip() and old.text not in (self.placed, new.text):

@@ -7,13 +7,13 @@ from translator.errors import InputError, NoRouteError
 from translator.evaluation.files.sentences import SentenceFile, read_sentences
 from translator.evaluation.files.tables import plain_name
 from translator.evaluation.files.uploads import Upload
-from translator.evaluation.outputs import Outputs, translate_all
+from translator.evaluation.outputs import Outputs, Recommended, System, routes_of, translate_all
 from translator.evaluation.records import Contents, Design, Item, Study, fingerprint
 from translator.evaluation.studies.store import StudyStore, Summary
 from translator.languages import base_language, language_name, parse_language
 from translator.planning import RouteChoice
 from translator.progress import Report, silent
-from translator.routing.routes import ROUTE_KINDS
+from translator.routing.routes import RECOMMENDED, ROUTE_KINDS
 from translator.service import Translator
 
 MOST_SYSTEMS, MOST_COMPARISONS = 20, 1_000_000
@@ -39,7 +39,7 @@ class Draft:
     source: str
     target: str
     file: SentenceFile
-    systems: dict[str, RouteChoice | str]  # By name: how to translate, or the column to take.
+    systems: dict[str, System | str]  # By name: how to translate, or the column to take.
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def read_for(request: Request, upload: Upload) -> SentenceFile:
 def draft_study(translator: Translator, store: StudyStore, request: Request, upload: Upload) -> Draft:
     store.check_is_free(request.name)
     file = read_for(request, upload)
-    systems: dict[str, RouteChoice | str] = {}
+    systems: dict[str, System | str] = {}
     for given in request.systems:
         name, system = _system(translator, file, given.strip())
         if systems.setdefault(name, system) != system:
@@ -117,7 +117,7 @@ def describe_file(translator: Translator, file: SentenceFile, source: str) -> li
     return notes
 
 
-def _system(translator: Translator, file: SentenceFile, given: str) -> tuple[str, RouteChoice | str]:
+def _system(translator: Translator, file: SentenceFile, given: str) -> tuple[str, System | str]:
     columns = {plain_name(name): name for name in file.table.columns if name != file.source_column}
     column = columns.get(plain_name(given.removeprefix(COLUMN)))
     try:
@@ -126,26 +126,29 @@ def _system(translator: Translator, file: SentenceFile, given: str) -> tuple[str
         if column:
             return column, column
         others = f" The file's other columns are {', '.join(columns.values())}." if columns else ""
-        raise InputError(f"{given[:80]!r} is not direct, bridged, a column or a model. {error}{others}") from None
+        raise InputError(f"{given[:80]!r} is not a route, a column or a model. {error}{others}") from None
     if column and not given.startswith("model:"):
         raise InputError(f"{given!r} is also a column of {file.name}. Write {COLUMN}{given} or model:{given}.")
     return name, choice
 
 
-def _route(translator: Translator, given: str) -> tuple[str, RouteChoice]:
+def _route(translator: Translator, given: str) -> tuple[str, System]:
     if kind := next((kind for kind in ROUTE_KINDS if kind == given.lower()), None):
         return kind, RouteChoice(kind)
+    if given.lower() == RECOMMENDED:
+        return RECOMMENDED, Recommended()
     cards = [translator.library.card(name) for name in given.split(",")]
     choice = RouteChoice("direct" if len(cards) == 1 else "bridged", tuple(card.id for card in cards))
     return " + ".join(card.name for card in cards), choice
 
 
 def _outputs(translator: Translator, draft: Draft, sources: list[str], report: Report) -> dict[str, Outputs]:
-    choices = {name: system for name, system in draft.systems.items() if isinstance(system, RouteChoice)}
+    choices = {name: system for name, system in draft.systems.items() if not isinstance(system, str)}
     translated = {}
     if choices:
-        plan = translator.planner.plan(draft.source, draft.target, list(choices.values()))
-        for name, choice in choices.items():  # So that a missing route is refused before any work.
+        routes = [(name, choice) for name, system in choices.items() for choice in routes_of(system)]
+        plan = translator.planner.plan(draft.source, draft.target, [choice for _, choice in routes])
+        for name, choice in routes:  # So that a missing route is refused before any work.
             try:
                 plan.resolve(choice)
             except NoRouteError as error:

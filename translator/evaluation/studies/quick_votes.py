@@ -61,9 +61,9 @@ def system_name(translation: Translation) -> str:
     return f"{kind} ({' + '.join(step.card.name for step in translation.steps)})"
 
 
-def sightings(translations: Iterable[Translation | None]) -> list[str]:
+def sightings(sentences: Iterable[str]) -> list[str]:
     """What a browser notes of the sentences that it shows under their labels."""
-    return sorted({_mark(s.text) for translation in translations if translation for s in translation.sentences})
+    return sorted(set(map(_mark, sentences)))
 
 
 def _mark(text: str) -> str:

@@ -67,9 +67,6 @@ element.addEventListener("keydown", (event) => {
 });
 
 const textBox = () => document.querySelector("#text textarea");
-document.addEventListener("input", ({ target }) => {
-  if (target === textBox() && !target.value) setTimeout(() => document.getElementById("go").click());
-});
 
 // Gradio reloads the page after a lost connection. Like an ordinary form, this one then comes back as it was.
 addEventListener("beforeunload", () => {

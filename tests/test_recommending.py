@@ -1,0 +1,105 @@
+import gc
+import pickle
+from dataclasses import replace
+
+import pytest
+
+from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.errors import ModelError
+from translator.models.engine import CTranslate2Engine
+from translator.models.library import Library
+from translator.results import Sentence
+from translator.routing.routes import Route
+
+DOG, WRONG = "J'ai un chien.", "Nous aimons la musique."
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    pairs, score = [], CTranslate2Engine.score
+    monkeypatch.setattr(CTranslate2Engine, "score", lambda self, batch: pairs.extend(batch) or score(self, batch))
+    return pairs
+
+
+def choose(starter, direct, bridged, *, flagged=(), weak=None, source="Ich habe einen Hund.", english="I have a dog."):
+    """Among candidates that are given, with the starter as the judge of both routes."""
+    job, real = starter.read(source, "fr", "de"), starter.compare("Hallo.", "fr", "de")
+    rivals = []
+    for route, text, between in ((real.direct, direct, None), (real.bridged, bridged, english)):
+        steps = [replace(s, card=replace(s.card, weakness="is poor")) if text == weak else s for s in route.steps]
+        sentence = Sentence(source, text, between, ("It loops.",) * (text in flagged))
+        rivals.append([replace(route, text=text, sentences=(sentence,), steps=tuple(steps))])
+    return starter.recommend([job], *rivals)[0].text
+
+
+def test_the_translation_that_the_models_believe_wins_on_either_side(starter):
+    assert choose(starter, DOG, WRONG) == choose(starter, WRONG, DOG) == DOG
+
+
+def test_a_sentence_that_failed_a_check_loses_unless_both_did(starter):
+    assert choose(starter, DOG, WRONG, flagged=[DOG]) == choose(starter, WRONG, DOG, flagged=[DOG]) == WRONG
+    assert choose(starter, WRONG, DOG, flagged=[DOG, WRONG]) == DOG
+
+
+def test_a_weak_route_wins_only_against_a_failed_check(starter):
+    assert choose(starter, DOG, WRONG, weak=DOG) == WRONG
+    assert choose(starter, DOG, WRONG, weak=DOG, flagged=[WRONG]) == DOG
+
+
+def test_models_do_not_score_markup_or_what_they_cannot_spell(starter, scored):
+    wrong, dog = (text.replace(" ", f" https://example.org/{'x' * 2_000} ", 1) for text in (WRONG, DOG))
+    assert choose(starter, wrong, dog) == dog
+    assert max(len(pieces) for pair in scored for pieces in pair) < 20
+    scored.clear()
+    assert (choose(starter, "我有一只狗。", DOG), scored) == ("我有一只狗。", [])
+
+
+def test_a_sentence_too_long_to_score_goes_to_the_first_route(starter):
+    long = "un chien et " * 300
+    assert choose(starter, long, DOG) == long
+
+
+def test_it_is_chosen_by_sentence_and_keeps_the_layout(starter):
+    job = starter.read("- Ich habe einen Hund.\n\n- Wir lieben Musik.\n", "fr", "de")
+    real = starter.compare(job.text, "fr", "de")
+
+    def saying(route, text):
+        return [replace(route, sentences=tuple(replace(sentence, text=text) for sentence in route.sentences))]
+
+    (best,) = starter.recommend([job], saying(real.direct, WRONG), saying(real.bridged, DOG))
+    assert best.text == f"- {DOG}\n\n- {WRONG}\n"
+
+
+def test_it_costs_nothing_until_it_is_read_and_then_once(german_french_hub, make_translator, scored):
+    translator = make_translator()
+    for route in ("direct", "bridged"):
+        assert (
+            translator.compare(QUESTION, "fr", "de", route=route).text
+            == {"direct": DIRECT, "bridged": BRIDGED}[route][0]
+        )
+    first, second = translator.compare_many([QUESTION, ANSWER], "fr", "de")
+    assert scored == []
+    assert first.text in (DIRECT[0], BRIDGED[0])
+    count = len(scored)
+    assert second.text == translator.translate(ANSWER, "fr", "de").text
+    assert len(scored) == count > 0
+
+
+def test_a_result_can_be_pickled_and_outlives_its_translator_and_its_models(
+    german_french_hub, make_translator, monkeypatch
+):
+    result = make_translator().compare(QUESTION, "fr", "de")
+    gc.collect()
+
+    def gone(*_):
+        raise ModelError("It was removed.")
+
+    monkeypatch.setattr(Library, "open", gone)
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.text, copy.bridged.english) == (DIRECT[0], ENGLISH[0])
+
+
+def test_beside_a_sound_route_the_weak_one_is_not_even_downloaded(german_french_hub, make_translator, monkeypatch):
+    monkeypatch.setattr(Route, "is_weak", property(lambda route: len(route.steps) == 1))
+    result = make_translator().translate(QUESTION, "fr", "de")
+    assert (result.text, result.direct) == (BRIDGED[0], None)

@@ -1,0 +1,105 @@
+"""Chooses between two translations of a text, sentence by sentence."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from translator.errors import TranslatorError
+from translator.models.cache import SentenceCache
+from translator.models.engine import Engine
+from translator.models.library import Library, LoadedModel
+from translator.progress import Progress, Report
+from translator.results import Sentence, Translation
+from translator.routing.routes import Route, Step
+from translator.scheduling import Ask, Scheduler, Task
+from translator.text.document import Document
+from translator.text.layout import prose_of
+
+
+@dataclass(frozen=True)
+class Rivals:
+    document: Document
+    first: Translation  # It wins a tie.
+    second: Translation
+
+
+class Recommender:
+    def __init__(self, library: Library, scheduler: Scheduler) -> None:
+        self._library, self._scheduler = library, scheduler
+        self._cache: SentenceCache[int] = SentenceCache()
+
+    def recommend(self, texts: Sequence[Rivals], report: Report) -> list[Translation]:
+        """All the texts were translated by the same two routes. A result has the steps of both."""
+        routes = Route(texts[0].first.steps), Route(texts[0].second.steps)
+        pairs = [pair for text in texts for pair in zip(text.first.sentences, text.second.sentences, strict=True)]
+        plain = {pair: _without_scores(*pair, routes) for pair in pairs}
+        doubtful = [pair for pair, pick in plain.items() if pick is None]
+        scored = self._by_scores(doubtful, [route.steps[-1] for route in routes], report) if doubtful else {}
+        picked = (pair[scored.get(pair) or plain[pair] or 0] for pair in pairs)
+        return [_of_both(text, tuple(islice(picked, len(text.first.sentences)))) for text in texts]
+
+    def _by_scores(
+        self, pairs: list[tuple[Sentence, Sentence]], steps: list[Step], report: Report
+    ) -> dict[tuple[Sentence, Sentence], int]:
+        picks: dict[tuple[Sentence, Sentence], int] = {}
+        # Both candidates are translations, so a model that is gone by now is no reason to give neither.
+        with suppress(TranslatorError), ExitStack() as in_use:
+            judges = [(step, in_use.enter_context(self._library.open(step, report))) for step in steps]
+            run = in_use.enter_context(closing(self._scheduler.run(self._pick(pair, judges) for pair in pairs)))
+            for results in run:
+                picks |= {pairs[index]: pick for index, pick in results.items()}
+                report(Progress("Choosing the better sentences", len(picks), len(pairs), is_pause=True))
+        return picks
+
+    def _pick(self, pair: tuple[Sentence, Sentence], judges: list[tuple[Step, LoadedModel]]) -> Task[int]:
+        """Each route's last model scores both candidates, given what that model read."""
+        scope = tuple((model.version, step.source, step.target) for step, model in judges)
+        key = repr([(sentence.english or sentence.source, sentence.text) for sentence in pair])
+        if (pick := self._cache.get(scope, key)) is not None:
+            return pick
+        candidates = [_words(sentence.text) for sentence in pair]
+        asks = [
+            ask
+            for sentence, (step, model) in zip(pair, judges, strict=True)
+            for ask in _asks(model.engine, step, _words(sentence.english or sentence.source), candidates)
+        ]
+        scores = yield asks
+        # By characters, since models cut the same text into different numbers of pieces.
+        first, second = (sum(scores[side::2]) / (len(candidates[side]) + 1) for side in (0, 1))
+        self._cache.put(scope, key, pick := int(second > first))
+        return pick
+
+
+def _of_both(text: Rivals, sentences: tuple[Sentence, ...]) -> Translation:
+    first, second = text.first, text.second
+    whole = text.document.join([sentence.text for sentence in sentences], first.steps[-1].target)
+    warnings = tuple(dict.fromkeys(first.model_warnings + second.model_warnings))
+    return Translation(whole, None, first.steps + second.steps, sentences, max(first.seconds, second.seconds), warnings)
+
+
+def _without_scores(first: Sentence, second: Sentence, routes: tuple[Route, Route]) -> int | None:
+    if first.text == second.text:
+        return 0
+    if bool(first.warnings) != bool(second.warnings):
+        return int(bool(first.warnings))
+    if routes[0].is_weak != routes[1].is_weak:  # A weak model is no judge either.
+        return int(routes[0].is_weak)
+    return None
+
+
+def _words(text: str) -> str:
+    """Markup and addresses are the same in both, and no model was shown them."""
+    return prose_of(text).strip()
+
+
+def _asks(engine: Engine, step: Step, source: str, candidates: list[str]) -> list[Ask]:
+    """One for each candidate, or none where the model cannot judge the two alike."""
+    tokenizer = engine.tokenizer
+    read = tuple(tokenizer.encode(source, step.token))
+    written = [tuple(tokenizer.encode_target(candidate)) for candidate in candidates]
+    is_unspelt = written[0].count(tokenizer.unknown) != written[1].count(tokenizer.unknown)
+    if is_unspelt or not all(written) or max(map(len, (read, *written))) >= engine.positions:
+        return []
+    room = engine.batch_pieces // 2  # Scoring holds the logits of all its pieces at once.
+    return [Ask(engine.score, (read, pieces), max(len(read), len(pieces) + 1), room) for pieces in written]
