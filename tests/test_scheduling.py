@@ -101,6 +101,16 @@ def test_batches_hold_items_of_like_size():
     assert [[item.split(":")[0] for item in items] for _, items in bench.batches] == [["2"] * 3 + ["10"], ["10"] * 3]
 
 
+def test_bands_stay_apart():
+    bench = Bench()
+
+    def task(text, band):
+        return (yield [Ask(bench.upper, text, 1, 4, band)])
+
+    bench.finish(bench.start(task("a", 0), task("b", 1), task("c", 0)))
+    assert [items for _, items in bench.batches] == [["a", "c"], ["b"]]
+
+
 def test_no_more_batches_run_at_once_than_there_are_lanes_and_none_stands_idle():
     bench = Bench(lanes=2, room=100)
     runs = [bench.document("a", 10)]

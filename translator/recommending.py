@@ -102,4 +102,5 @@ def _asks(engine: Engine, step: Step, source: str, candidates: list[str]) -> lis
     if is_unspelt or not all(written) or max(map(len, (read, *written))) >= engine.positions:
         return []
     room = engine.batch_pieces // 2  # Scoring holds the logits of all its pieces at once.
-    return [Ask(engine.score, (read, pieces), max(len(read), len(pieces) + 1), room) for pieces in written]
+    size, band = max(map(len, (read, *written))) + 1, engine.band(read) + 2 * engine.band(max(written, key=len))
+    return [Ask(engine.score, (read, pieces), size, room, band) for pieces in written]

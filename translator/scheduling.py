@@ -28,10 +28,16 @@ _POLL_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Ask:
-    operation: Operation  # Asks with equal operations may share a batch.
+    operation: Operation
     item: Hashable
     size: int
     room: int  # For sizes in a batch of this operation, each counted as the largest.
+    band: int = 0
+
+    @property
+    def line(self) -> Hashable:
+        """Asks of one line may share a batch."""
+        return self.operation, self.band
 
 
 Task = Generator[list[Ask], list[Any], Result]
@@ -40,7 +46,7 @@ Task = Generator[list[Ask], list[Any], Result]
 @dataclass(eq=False)
 class _Job:
     finished: queue.SimpleQueue[tuple[int, Any] | Exception] = field(default_factory=queue.SimpleQueue)
-    waiting: dict[Operation, list["_Entry"]] = field(default_factory=dict)
+    waiting: dict[Hashable, list["_Entry"]] = field(default_factory=dict)
     answers: LRUCache[Ask, Any] = field(default_factory=lambda: LRUCache(4 * _WINDOW))
     tasks_asking: int = 0
     size_asked: int = 0
@@ -149,17 +155,17 @@ class Scheduler:
             return []
         if jobs is long:
             jobs[0].served = self._long_served = now
-        operation = max(reversed(jobs[0].waiting), key=lambda operation: _fullness(jobs[0].waiting[operation]))
-        first = min(jobs[0].waiting[operation], key=lambda entry: entry.running.index)
-        batch = _like(first, [entry for job in jobs for entry in job.waiting.get(operation, ())])
+        line = max(reversed(jobs[0].waiting), key=lambda line: _fullness(jobs[0].waiting[line]))
+        first = min(jobs[0].waiting[line], key=lambda entry: entry.running.index)
+        batch = _like(first, [entry for job in jobs for entry in job.waiting.get(line, ())])
         is_all = len(batch) == sum(len(entries) for job in self._jobs for entries in job.waiting.values())
         if is_all and len(batch) >= _LEAST_TO_SHARE and self._busy_lanes + 1 < self._lanes:
             batch = batch[: len(batch) // 2]  # Another lane would stand idle.
         taken = set(batch)
         for job in {entry.running.job for entry in batch}:
-            job.waiting[operation] = [entry for entry in job.waiting[operation] if entry not in taken]
-            if not job.waiting[operation]:
-                del job.waiting[operation]
+            job.waiting[line] = [entry for entry in job.waiting[line] if entry not in taken]
+            if not job.waiting[line]:
+                del job.waiting[line]
         return batch
 
 
@@ -201,7 +207,7 @@ def _line_up(running: _Running[Any], asks: list[Ask]) -> None:
         if ask not in job.answers:
             running.missing += 1
             job.size_asked += ask.size
-            job.waiting.setdefault(ask.operation, []).append(_Entry(running, place, ask))
+            job.waiting.setdefault(ask.line, []).append(_Entry(running, place, ask))
 
 
 def _answer(entry: _Entry, answer: Any) -> bool:

@@ -43,6 +43,10 @@ class Engine(ABC):
             raise ValueError(f"A sentence of {len(pieces)} pieces does not fit {self.positions} positions.")
         return pieces
 
+    def band(self, source: Pieces) -> int:
+        """Sources of different bands stay apart: from 16 pieces on, attention runs code that rounds differently."""
+        return int(len(source) >= 16)
+
     def translate(self, sources: Sequence[Pieces]) -> list[Beam]:
         """Each source's beam, the best first."""
         return self._beams(Batch(sources, max(map(self._limit, sources))))
