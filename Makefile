@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+INSTALL ?= --editable .
 PIP = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
 TORCH := $(shell grep '^torch==' constraints.txt)
 
@@ -28,7 +29,7 @@ ifeq ($(shell uname -s),Linux)
 	@$(PIP) --no-deps "$(TORCH)+cpu" 2>/dev/null \
 		|| $(PIP) --no-deps "$(TORCH)+cpu" --index-url https://download.pytorch.org/whl/cpu
 endif
-	@$(PIP) --editable .
+	@$(PIP) $(INSTALL)
 	@touch $@
 
 $(VENV)/.development: $(VENV)/.runtime

@@ -1,6 +1,6 @@
 """What a Hugging Face Space runs; the same as `translator serve`."""
 
-from translator.cli.serve import serve
+from translator.cli import main
 
 if __name__ == "__main__":
-    serve()
+    main(["serve"])

@@ -33,6 +33,14 @@ class BusyError(TranslatorError):
     """The server has all the work that it takes on."""
 
 
+class TooFastError(BusyError):
+    """A rate limit was reached."""
+
+    def __init__(self, message: str, seconds: int = 60) -> None:
+        super().__init__(message)
+        self.seconds = seconds  # Until it is worth trying again.
+
+
 class StorageError(TranslatorError):
     """The disk is full or cannot be written."""
 

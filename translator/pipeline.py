@@ -83,4 +83,5 @@ class Pipeline:
                 self._cache.put(scope, text, outcome)
             outcomes.append(outcome)
         warnings = tuple(dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings))
-        return Sentence(source, outcomes[-1].text, outcomes[0].text if len(outcomes) > 1 else None, warnings)
+        english = outcomes[0].text if len(outcomes) > 1 else None
+        return Sentence(source, outcomes[-1].text, english, warnings, outcomes[-1].alternatives)

@@ -37,6 +37,7 @@ class Sentence:
     text: str
     english: str | None = None
     warnings: tuple[str, ...] = ()
+    alternatives: tuple[str, ...] = ()  # The last step's other candidates, the best first.
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -109,9 +109,14 @@ class Translator:
             raise errors[0]
         return [replace(result, _text=result.text) for result in results] if route == "recommended" else results
 
-    def warm_up(self) -> None:
-        """Do ahead of the first text what needs no network: convert the starter, and load the detector."""
+    def warm_up(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
+        """Do ahead of the first text what needs no network: the detector, these pairs' models, and the starter."""
         threading.Thread(target=self.detect, args=("Guten Morgen",), daemon=True).start()
+        routes = [route for pair in pairs for route in vars(self.route(*pair)).values() if route]
+        for step in dict.fromkeys(step for route in routes for step in route.steps):
+            if self.library.is_on_disk(step.card):
+                with suppress(TranslatorError), self.library.open(step):
+                    pass
         if self.settings.model_source != "hub":
             with suppress(TranslatorError):  # The first translation will say what is wrong.
                 self.library.prepare(self.library.card(STARTER_ID))
@@ -203,8 +208,8 @@ class Translator:
             rounds = [(route,)]
         outcome: dict[RouteKind, RouteState] = {}
         for kinds in rounds:
-            for states in self.stream(plan, [choices[kind] for kind in kinds], jobs):
-                for kind, state in zip(kinds, states, strict=True):
+            with closing(self.stream(plan, [choices[kind] for kind in kinds], jobs)) as stream:
+                for kind, state in (pair for states in stream for pair in zip(kinds, states, strict=True)):
                     if watch and state.progress and state != outcome.get(kind):
                         watch(kind, state.progress)
                     outcome[kind] = state

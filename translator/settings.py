@@ -32,8 +32,14 @@ class Settings(BaseSettings):
     disk_mb: int = Field(default=5_000, ge=0)
     hub_timeout: float = Field(default=4, gt=0, le=600)
     owner_key: SecretStr | None = None
+    api_key: SecretStr | None = None
+    lasting_folder: Path | None = None
+    rate_limits: Literal["auto", "on", "off"] = "auto"
+    translations_a_minute: int = Field(default=240, ge=1)
+    votes_a_minute: int = Field(default=60, ge=1)
+    downloads_an_hour: int = Field(default=18, ge=0)
 
-    @field_validator("home", "models")
+    @field_validator("home", "models", "lasting_folder")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()

@@ -1,6 +1,8 @@
 import os
 import shutil
+from contextlib import ExitStack
 
+import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -39,3 +41,18 @@ def visit(browser):
     for server in servers:
         server.close(verbose=False)
     assert [trouble for page in pages for trouble in page.troubles] == []
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """An HTTP client of a translator's server."""
+    monkeypatch.setenv("FORWARDED_ALLOW_IPS", "")  # So that it is put back: a public server sets it.
+    monkeypatch.delenv("FORWARDED_ALLOW_IPS")
+    with ExitStack() as running:
+
+        def start(translator, host=None):
+            server, address = launch(translator, host)
+            running.callback(server.close, verbose=False)
+            return running.enter_context(httpx2.Client(base_url=address, timeout=120))
+
+        yield start

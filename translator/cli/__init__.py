@@ -25,13 +25,13 @@ def build_app() -> typer.Typer:
     return app
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     # Output is UTF-8 with the input's own line ends, whatever the platform.
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     # The library's notes on each retry would bury our one line.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        sys.exit(build_app()(prog_name="translator", standalone_mode=False))
+        sys.exit(build_app()(arguments, prog_name="translator", standalone_mode=False))
     except typer.Abort:
         sys.exit(130)
     except (TranslatorError, typer.TyperException) as error:

@@ -7,6 +7,8 @@ import typer
 
 from translator.cli.console import progress_logger
 from translator.service import Translator
+from translator.spaces import is_on_a_space
+from translator.web.examples import EXAMPLES
 
 
 def serve(
@@ -14,10 +16,12 @@ def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
-    """Serve the page."""
+    """Serve the page and the HTTP API."""
     translator = Translator()
     translator.library.observer = progress_logger()
-    threading.Thread(target=translator.warm_up, daemon=True).start()
+    # A Space has its examples' models at hand, and visitors who should not wait for them.
+    pairs = [(example.source, example.target) for example in EXAMPLES if is_on_a_space()]
+    threading.Thread(target=translator.warm_up, args=(pairs,), daemon=True).start()
     # Gradio takes seconds to import, which the warm-up can use and no other command should pay.
     from translator.web.judging.owner import owner_key
     from translator.web.server import launch

@@ -36,7 +36,8 @@ def build_app() -> typer.Typer:
 
 
 def _store() -> StudyStore:
-    return StudyStore(read_settings().home)
+    settings = read_settings()
+    return StudyStore(settings.home, settings.lasting_folder)
 
 
 def create(

@@ -11,7 +11,7 @@ _ENTRY_CHARACTERS = 100  # What an entry takes beside its text.
 
 
 class SentenceCache(Generic[Result]):
-    def __init__(self, characters: int = 3_000_000) -> None:
+    def __init__(self, characters: int = 2_000_000) -> None:
         self._results: LRUCache[tuple[Hashable, str], tuple[Result, int]] = LRUCache(characters, lambda kept: kept[1])
         self._lock = threading.Lock()
 

@@ -7,6 +7,7 @@ from typing import Literal
 import loky
 
 from translator.settings import Settings
+from translator.spaces import is_on_zero_gpu
 
 _MOST_LANES, _MOST_THREADS = 8, 4
 
@@ -22,4 +23,4 @@ def find_hardware(settings: Settings) -> Hardware:
     """A small step gains little from a second thread, so cores go to lanes first."""
     cores = math.ceil(settings.cores or loky.cpu_count())  # Unlike os.cpu_count(), it heeds a container's limits.
     lanes = min(cores, _MOST_LANES)
-    return Hardware(lanes, min(cores // lanes, _MOST_THREADS), settings.device)
+    return Hardware(lanes, min(cores // lanes, _MOST_THREADS), "cpu" if is_on_zero_gpu() else settings.device)

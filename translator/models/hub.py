@@ -20,6 +20,7 @@ from translator.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_
 from translator.models.disk import require_space
 from translator.progress import Progress, Report
 from translator.routing.cards import short_name
+from translator.spaces import is_on_a_space
 
 # A failure is remembered this many times as long as it took, so little time goes to waiting for a dead hub.
 _MEMORY_FACTOR = 10
@@ -52,8 +53,12 @@ class Hub:
 
 def cached_checkpoint(model_id: str) -> Path | None:
     """The model in the user's Hugging Face cache, if all of it is there. That cache is only ever read."""
-    config = huggingface_hub.try_to_load_from_cache(model_id, "config.json")
-    return Path(config).parent if isinstance(config, str) and not missing_files(Path(config).parent) else None
+    preloaded = [Path.home() / ".cache/huggingface/hub"] if is_on_a_space() else []  # Whatever HF_HOME says.
+    for cache in (None, *preloaded):
+        config = huggingface_hub.try_to_load_from_cache(model_id, "config.json", cache)
+        if isinstance(config, str) and not missing_files(Path(config).parent):
+            return Path(config).parent
+    return None
 
 
 def download(model_id: str, folder: Path, report: Report, inspect: Callable[[Path], None]) -> None:

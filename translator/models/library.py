@@ -43,6 +43,7 @@ class Library:
         allocator.share_heaps(max(1, self.hardware.lanes // 2))
         self.pool = Pool(settings.memory_mb * _MEGABYTE, partial(_load_engine, settings, self.hardware))
         self.observer: Callable[[str, Progress], None] | None = None  # Sees every download, whoever caused it.
+        self.before_download: Callable[[], None] = lambda: None  # It raises to refuse one.
         self._format = settings.precision if settings.engine == "ctranslate2" else "checkpoint"
 
     def card(self, name: str) -> ModelCard:
@@ -134,6 +135,7 @@ class Library:
         local = self.local.folders.get(card.id) or hub.cached_checkpoint(card.id)
         try:
             if local is None:
+                self.before_download()
                 hub.download(card.id, scratch, report, inspect)
             elif missing := checkpoint.missing_files(local):
                 raise ModelError(f"it lacks {', '.join(missing)}")

@@ -26,6 +26,7 @@ class Outcome:
     text: str
     warnings: tuple[str, ...] = ()
     was_cut: bool = False  # The last resort: the parts around a span were translated apart.
+    alternatives: tuple[str, ...] = ()  # The other sound candidates of its beam.
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,13 @@ class SentenceTranslator:
         whole, *looks = yield from together([self._whole(markup.plain), *map(self._glance, probes)])
         if whole.warnings == (checks.EMPTY,) and whole.text == markup.plain:
             return replace(whole, text=self._sentence)
-        text = line_ending_like(markup.plain, whole.text, self._source)
-        placed = markup.place(text, {probe: look.text for probe, look in zip(probes, looks, strict=True)})
-        return replace(whole, text=self._template.fill(before + placed + after, self._target))
+        seen = {probe: look.text for probe, look in zip(probes, looks, strict=True)}
+
+        def finished(text: str) -> str:
+            placed = markup.place(line_ending_like(markup.plain, text, self._source), seen)
+            return self._template.fill(before + placed + after, self._target)
+
+        return replace(whole, text=finished(whole.text), alternatives=tuple(map(finished, whole.alternatives)))
 
     def _peel(self, text: str) -> tuple[str, str, str]:
         """Marks at the ends stay there, unless they enclose only some of the words."""
@@ -134,8 +139,8 @@ class SentenceTranslator:
                 retries.insert(0, self._candidates(shown, ending="."))
             again = yield from together(retries)
             candidates = candidates + [candidate for beam in again for candidate in beam if not candidate.lost]
-        if sound := next((candidate for candidate in candidates if not candidate.fault), None):
-            return Outcome(sound.text)
+        if sound := [candidate.text for candidate in candidates if not candidate.fault]:
+            return Outcome(sound[0], alternatives=tuple(sound[1:]))
         best = candidates[0]
         if cut := clause_boundary(text) or (is_long and best.fault != checks.NUMBERS and best_boundary(text)):
             parts = yield from self._in_two(text, cut)

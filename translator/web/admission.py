@@ -4,29 +4,35 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from translator.errors import BusyError
+from translator.errors import BusyError, TooFastError
 
-MOST_TEXTS = 64
-_MOST_LONG_TEXTS, _MOST_LONG_CHARACTERS = 16, 200_000
+MOST_TEXTS, MOST_CHARACTERS, MOST_LONG_CHARACTERS = 64, 50_000, 200_000
+_MOST_LONG_TEXTS = 16
 _LONG = 1_000  # Characters. Long texts never take the places of short ones.
+_MOST_OF_A_VISITOR, _MOST_LONG_OF_A_VISITOR = 24, 3
 
 
 class Admission:
     def __init__(self) -> None:
-        self._lengths: list[int] = []
+        self._texts: list[tuple[int, str | None]] = []
         self._lock = threading.Lock()
 
     @contextmanager
-    def place(self, characters: int) -> Iterator[None]:
+    def place(self, characters: int, visitor: str | None = None) -> Iterator[None]:
+        """A visitor who is named cannot take all the places."""
         with self._lock:
-            long = [length for length in (*self._lengths, characters) if length > _LONG]
-            if len(self._lengths) >= MOST_TEXTS:
+            wanted = [*self._texts, (characters, visitor)]
+            long = [length for length, _ in wanted if length > _LONG]
+            own = [length for length, owner in wanted if visitor and owner == visitor]
+            if len(own) > _MOST_OF_A_VISITOR or sum(length > _LONG for length in own) > _MOST_LONG_OF_A_VISITOR:
+                raise TooFastError("You have too many texts under way. Wait for them, and try again.", 5)
+            if len(wanted) > MOST_TEXTS:
                 raise BusyError("The server is busy. Try again in a moment.")
-            if len(long) > _MOST_LONG_TEXTS or sum(long) > _MOST_LONG_CHARACTERS:
+            if len(long) > _MOST_LONG_TEXTS or sum(long) > MOST_LONG_CHARACTERS:
                 raise BusyError("The server is busy with long texts. Try again in a minute, or with a paragraph.")
-            self._lengths.append(characters)
+            self._texts = wanted
         try:
             yield
         finally:
             with self._lock:
-                self._lengths.remove(characters)
+                self._texts.remove((characters, visitor))

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field, ValidationError
 
-from translator.errors import TranslatorError
+from translator.errors import TooFastError, TranslatorError
 from translator.evaluation.records import Choice
 from translator.evaluation.studies.quick_votes import QuickVotes, open_ballot
 from translator.reading import Job
 from translator.web.columns import Column
+from translator.web.limits import Limits
 from translator.web.render import render
 from translator.web.results import render_results, shared_warnings
 from translator.web.rows import build_rows
@@ -55,7 +56,7 @@ def blind_view(run: Run, job: Job, columns: Sequence[Column], chosen: Choices) -
     return question
 
 
-def cast(votes: QuickVotes, run: Run, sent: object) -> str:
+def cast(votes: QuickVotes, limits: Limits, run: Run, sent: object) -> str:
     """The labels, once the vote is on disk."""
     opened, given = run.ballot, None
     with suppress(ValidationError):
@@ -63,7 +64,10 @@ def cast(votes: QuickVotes, run: Run, sent: object) -> str:
     if not opened or not given or opened.ballot.id != given.ballot:
         return render("failure.html", message="That comparison has lapsed, and no vote was stored. Press Translate.")
     try:
+        limits.vote(run.visitor)
         vote = votes.cast(given.visitor, opened.ballot, given.choice, saw_labels=given.saw_labels)
+    except TooFastError as error:
+        return render("failure.html", message=str(error)) + opened.question
     except TranslatorError:
         message = "The vote was not stored, because the server cannot write to its database. Try again."
         return render("failure.html", message=message) + opened.question

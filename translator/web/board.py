@@ -12,14 +12,14 @@ from translator.running import RouteState
 from translator.service import Translator
 from translator.text.characters import weight
 from translator.text.fragments import FINAL_PUNCTUATION
-from translator.web.admission import Admission
+from translator.web.admission import MOST_CHARACTERS
 from translator.web.blind import blind_view
 from translator.web.columns import Column, ColumnBuilder, column_choices
+from translator.web.limits import Limits
 from translator.web.render import render
 from translator.web.results import render_results
 from translator.web.visit import DETECT, Choices, Form, Run, Visit
 
-MAX_CHARACTERS = 50_000
 _DRAWING_SECONDS = 0.3  # Between two unfinished views. Work that is done sooner shows none, and so does not flicker.
 _DRAWING_FACTOR = 5  # A long text's view waits this many times as long as the last one took to draw.
 _TELLING_LENGTH = 20  # Characters. The beginning of a sentence often looks like another language.
@@ -37,8 +37,8 @@ def empty_view() -> View:
 
 
 class Board:
-    def __init__(self, translator: Translator, admission: Admission, visit: Visit, run: Run, form: Form) -> None:
-        self._translator, self._admission = translator, admission
+    def __init__(self, translator: Translator, limits: Limits, visit: Visit, run: Run, form: Form) -> None:
+        self._translator, self._limits = translator, limits
         self._visit, self._run, self._form = visit, run, form
         self._status = ""
 
@@ -46,15 +46,15 @@ class Board:
         """None where there is nothing new, so that the caller can give up."""
         text = self._form.text
         try:
-            if len(text) > MAX_CHARACTERS:
+            if len(text) > MOST_CHARACTERS:
                 raise InputError(
-                    f"The text has {len(text):,} characters, and the page takes {MAX_CHARACTERS:,}. "
+                    f"The text has {len(text):,} characters, and the page takes {MOST_CHARACTERS:,}. "
                     "Translate it in parts, or whole with `translator translate --input FILE`."
                 )
             if not text.strip():
                 yield empty_view()
                 return
-            with self._admission.place(len(text)):
+            with self._limits.translation(self._run.visitor, len(text)):
                 yield from self._translate(self._translator.read(text, self._form.target, self._form.source))
         except TranslatorError as error:
             yield View(self._status, render("failure.html", message=str(error)))

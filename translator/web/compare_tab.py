@@ -12,11 +12,11 @@ from translator.planning import RouteChoice
 from translator.routing.routes import RouteKind
 from translator.service import Translator
 from translator.web import blind, form
-from translator.web.admission import Admission
 from translator.web.board import Board, empty_view
 from translator.web.examples import EXAMPLES
 from translator.web.form import DEFAULT_TARGET
 from translator.web.language_lists import Entry, LanguageLists
+from translator.web.limits import Limits, visitor_of
 from translator.web.render import render, script
 from translator.web.turns import newest_only
 from translator.web.visit import DETECT, Form, Run, Visit
@@ -38,23 +38,30 @@ class ModelPick(BaseModel):
 class Handlers:
     """Those that fill the form return its text, source and target."""
 
-    def __init__(self, translator: Translator, votes: QuickVotes, admission: Admission) -> None:
-        self._translator, self._votes, self._admission = translator, votes, admission
+    def __init__(self, translator: Translator, votes: QuickVotes, limits: Limits) -> None:
+        self._translator, self._votes, self._limits = translator, votes, limits
         self.lists = LanguageLists(translator)
 
     def translate(
-        self, text: str | None, source: str | None, target: str | None, is_blind: bool, press: str, visit: Visit
+        self,
+        text: str | None,
+        source: str | None,
+        target: str | None,
+        is_blind: bool,
+        press: str,
+        visit: Visit,
+        request: gr.Request,
     ) -> Iterator[Any]:
         sent = Press.model_validate_json(press)
-        run = Run(sent.number, sent.is_typed, is_blind)
+        run = Run(sent.number, sent.is_typed, is_blind and not self._votes.refusal, visitor_of(request))
         filled = Form(text or "", source or DETECT, target or "")
-        for view in newest_only(visit, run, Board(self._translator, self._admission, visit, run, filled).views()):
+        for view in newest_only(visit, run, Board(self._translator, self._limits, visit, run, filled).views()):
             yield (view.status, gr.skip() if view.results is None else view.results) if view else gr.skip()
         yield gr.skip()  # Gradio sends the last value again, which must not cover a newer result.
 
     def vote(self, visit: Visit, event: gr.EventData) -> Any:
         run = visit.run
-        outcome = blind.cast(self._votes, run, event.vote)
+        outcome = blind.cast(self._votes, self._limits, run, event.vote)
         return outcome if visit.run is run else gr.skip()
 
     def open_link(self, query: str, visit: Visit) -> tuple[Any, ...]:
@@ -64,7 +71,7 @@ class Handlers:
         return (
             *self._changes(blank, linked),
             results,
-            form.asks_for_blind(query or "") or gr.skip(),
+            (form.asks_for_blind(query or "") and not self._votes.refusal) or gr.skip(),
             bool(linked.text) and not problem,
         )
 
@@ -116,8 +123,8 @@ def _language_picker(field: str, caption: str, tag: str, languages: list[Entry])
     )
 
 
-def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, admission: Admission) -> None:
-    handlers = Handlers(translator, votes, admission)
+def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Limits) -> None:
+    handlers = Handlers(translator, votes, limits)
     visit = gr.State(Visit())
     plain: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
     with gr.Column(elem_id="composer"):
@@ -137,7 +144,14 @@ def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, admission:
         )
         with gr.Row(elem_id="actions"):
             status = gr.HTML(elem_id="status", **plain)
-            is_blind = gr.Checkbox(label="Judge blind", container=False, elem_id="blind", scale=0, min_width=0)
+            is_blind = gr.Checkbox(
+                label="Judge blind",
+                container=False,
+                elem_id="blind",
+                scale=0,
+                min_width=0,
+                interactive=not votes.refusal,
+            )
             go = gr.Button("Translate", variant="primary", elem_id="go", scale=0, min_width=0)
     gr.HTML(render("examples.html", examples=EXAMPLES), elem_id="examples", **plain)
     results = gr.HTML(

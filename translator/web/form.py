@@ -10,7 +10,7 @@ from translator.errors import UnknownLanguageError
 from translator.languages import ENGLISH, base_language, parse_language
 from translator.reading import AUTOMATIC
 from translator.service import Translator
-from translator.web.board import MAX_CHARACTERS
+from translator.web.admission import MOST_CHARACTERS
 from translator.web.visit import DETECT, Choices, Form, Visit
 
 DEFAULT_TARGET = "fr"
@@ -41,7 +41,7 @@ def asks_for_blind(query: str) -> bool:
 def swapped(form: Form, visit: Visit, translator: Translator) -> Form:
     source: str | None = form.source
     if source == DETECT:
-        source = translator.detect(form.text[:MAX_CHARACTERS]).language
+        source = translator.detect(form.text[:MOST_CHARACTERS]).language
     if source is None:
         return Form(form.text, form.target, DEFAULT_TARGET if base_language(form.target) == ENGLISH else ENGLISH)
     if base_language(source) == base_language(form.target):

@@ -4,11 +4,16 @@ from collections import Counter
 from collections.abc import Collection
 
 from translator.languages import ENGLISH, VARIETIES, base_language, language_name, native_name, other_names, writers_of
+from translator.planning import Planner
 from translator.service import Translator
 from translator.web.visit import DETECT
 
 Entry = tuple[str, str, str, bool, list[str]]  # Tag, name, native name, whether it is common, and other names.
 _COMMON_FROM = ((10, 300_000), (1, 35_000_000))  # Enough models and enough writers, in either proportion.
+
+
+def offered_varieties(planner: Planner) -> list[str]:
+    return [tag for tag in VARIETIES if any(s.card.writes_variety(tag) for s in planner.candidates(ENGLISH, tag))]
 
 
 class LanguageLists:
@@ -31,12 +36,7 @@ class LanguageLists:
     def targets(self, source: str, including: str) -> list[Entry]:
         """What `source` reaches. The current target stays listed, so that the page can say why it fails."""
         reached = self._planner.targets(None if source == DETECT else source)
-        varieties = {
-            tag
-            for tag in VARIETIES
-            if base_language(tag) in reached
-            and any(step.card.writes_variety(tag) for step in self._planner.candidates(ENGLISH, tag))
-        }
+        varieties = {tag for tag in offered_varieties(self._planner) if base_language(tag) in reached}
         return self._listed(reached | varieties | {including})
 
     def _listed(self, tags: Collection[str]) -> list[Entry]:

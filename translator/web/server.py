@@ -1,8 +1,11 @@
 """Builds the page and starts its server."""
 
 import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import gradio as gr
+from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
@@ -11,22 +14,38 @@ from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 from translator.service import Translator
+from translator.spaces import is_on_a_space, is_on_zero_gpu
 from translator.web import compare_tab
-from translator.web.admission import MOST_TEXTS, Admission
+from translator.web.admission import MOST_TEXTS
+from translator.web.api import app as api
+from translator.web.front import Front
 from translator.web.judging import rater_page, scores_page, studies_page
-from translator.web.judging.owner import is_on_a_space
+from translator.web.limits import Limits, is_loopback
 from translator.web.render import STATIC, render
 
 TITLE = "Side-by-Side Translator"
 
 
-def build_page(translator: Translator, store: StudyStore) -> gr.Blocks:
+def build_page(translator: Translator, store: StudyStore, limits: Limits) -> gr.Blocks:
     page = gr.Blocks(title=TITLE, analytics_enabled=False)
     with page:
         gr.HTML(render("masthead.html", page="translate"), js_on_load=None, apply_default_css=False)
-        compare_tab.build(page, translator, QuickVotes(store.database), Admission())
-        gr.HTML(render("colophon.html"), js_on_load=None, apply_default_css=False)
+        compare_tab.build(page, translator, QuickVotes(store.database), limits)
+        gr.HTML(render("colophon.html", refusal=store.database.refusal), js_on_load=None, apply_default_css=False)
+        if is_on_zero_gpu():
+            _claim_a_gpu_function()
+    page.queue(max_size=4 * MOST_TEXTS)
     return page
+
+
+def _claim_a_gpu_function() -> None:
+    """ZeroGPU starts no Space without one that is bound to an event. Nothing calls it, so it uses no quota."""
+    import spaces  # The Space installs it.
+
+    def unused() -> None:
+        pass
+
+    gr.Button(visible=False).click(spaces.GPU(duration=1)(unused), api_visibility="private")
 
 
 def listening_host(host: str | None) -> str:
@@ -42,10 +61,24 @@ def launch(
     owner_key: str | None = None,
 ) -> tuple[gr.Blocks, str]:
     """Start serving in the background, and return the page with its address. Without a key, nobody is the owner."""
-    store = StudyStore(translator.settings.home)
-    page, host = build_page(translator, store), listening_host(host)
+    settings, host = translator.settings, listening_host(host)
+    store, limits = (
+        StudyStore(settings.home, settings.lasting_folder),
+        Limits(settings, is_public=not is_loopback(host)),
+    )
+    translator.library.before_download = limits.download
+    if limits.is_on:  # uvicorn would believe any local caller who claims another address.
+        os.environ.setdefault("FORWARDED_ALLOW_IPS", "")
+    page = build_page(translator, store, limits)
+
+    @asynccontextmanager
+    async def with_front(app: Starlette) -> AsyncIterator[None]:
+        assert app.middleware_stack
+        app.middleware_stack = Front(app.middleware_stack, api.build(translator, limits))
+        yield
+
     routes = [
-        Mount("/rate", rater_page.build(Rating(store.database))),
+        Mount("/rate", rater_page.build(Rating(store.database), limits)),
         Mount("/studies", studies_page.build(translator, store, owner_key)),
         Mount("/scores", scores_page.build(translator, owner_key)),
         Mount("/ui", StaticFiles(directory=STATIC)),
@@ -58,7 +91,7 @@ def launch(
             prevent_thread_lock=True,
             quiet=True,
             theme=_theme(),
-            app_kwargs={"routes": routes},
+            app_kwargs={"routes": routes, "lifespan": with_front},
             css_paths=[STATIC / "base.css", STATIC / "page.css"],
             favicon_path=STATIC / "icon.svg",
             footer_links=[],

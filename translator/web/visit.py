@@ -34,6 +34,7 @@ class Run:
     number: int = 0  # The browser counts, since its requests can arrive in any order.
     is_typed: bool = False  # By a pause in typing, not by the person.
     is_blind: bool = False
+    visitor: str = ""
     job: Job | None = None
     shown: dict[RouteKind, Translation] = field(default_factory=dict)
     ballot: OpenBallot | None = None

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,26 +10,59 @@ from pathlib import Path
 from filelock import FileLock
 
 from translator.errors import StorageError
+from translator.evaluation.studies import changes
+from translator.evaluation.studies.lasting import LastingFolder, note_unrecorded_change
 
 SCHEMA_VERSION = 1
 _WAIT_SECONDS = 60
+# A server that is being replaced may take votes while the new one starts, so that looks for them for a while.
+_OVERLAP_SECONDS, _LOOK_SECONDS = 15 * 60, 15
 
 
 class Database:
-    def __init__(self, home: Path) -> None:
-        self.path = home / "studies.sqlite3"
+    def __init__(self, home: Path, lasting: Path | None = None, refusal: str | None = None) -> None:
+        """With a `refusal`, nothing can be stored, and that says why."""
+        self.path, self.refusal = home / "studies.sqlite3", refusal
         self._writing = threading.Lock()  # SQLite's own waiting sleeps in steps, and favours nobody.
+        self._lasting = LastingFolder(lasting) if lasting else None
+        self._next_look, self._last_look = 0.0, time.monotonic() + _OVERLAP_SECONDS
+        self._catch_up()
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
         """One consistent view, which waits for no writer."""
+        self._catch_up()
         with self._connect() as connection:
             connection.execute("BEGIN")
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
-        """All of it is on disk when the block ends, or none of it."""
+        """All of it is on disk when the block ends, and in the lasting folder; or none of it."""
+        self.check_can_store()
+        self._catch_up()
+        with self._transaction() as connection:
+            if self._lasting:
+                changes.watch(connection)
+            yield connection
+            if self._lasting:
+                self._lasting.record(connection)
+            elif connection.total_changes:
+                note_unrecorded_change(connection)
+
+    def check_can_store(self) -> None:
+        if self.refusal:
+            raise StorageError(self.refusal)
+
+    def _catch_up(self) -> None:
+        if self._lasting and self._next_look <= min(time.monotonic(), self._last_look):
+            with self._transaction() as connection:
+                if self._next_look <= time.monotonic():
+                    self._lasting.catch_up(connection)
+                    self._next_look = time.monotonic() + _LOOK_SECONDS
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._writing, self._connect() as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection

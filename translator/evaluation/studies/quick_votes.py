@@ -72,7 +72,7 @@ def _mark(text: str) -> str:
 
 class QuickVotes:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self.refusal = database, database.refusal
 
     def cast(self, visitor: str, ballot: Ballot, choice: Choice, *, saw_labels: bool) -> Vote:
         """Returns the ballot's vote once it is on disk. A ballot keeps its first vote."""

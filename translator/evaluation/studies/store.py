@@ -11,8 +11,13 @@ from translator.errors import InputError, NotFoundError
 from translator.evaluation.records import QUICK_VOTES, Contents, Item, Origin, Study, Vote
 from translator.evaluation.studies import coverage, rows
 from translator.evaluation.studies.database import Database
+from translator.spaces import is_on_a_space
 
 _LONGEST_NAME = 80
+_WOULD_BE_LOST = (
+    "Rating is off, because this Space loses its disk at every restart. Its owner can switch it on: mount a storage "
+    "bucket, and set the variable `TRANSLATOR_LASTING_FOLDER` to the path of the mount."
+)
 _ORIGINS = {"own": "a study made here", "quick": "quick votes", "wmt": "WMT's judgements"}
 
 
@@ -45,10 +50,11 @@ class Added:
 class StudyStore:
     """Safe to share between threads, and to open from several processes."""
 
-    def __init__(self, home: Path) -> None:
-        self.database = Database(home)
+    def __init__(self, home: Path, lasting: Path | None = None) -> None:
+        self.database = Database(home, lasting, _WOULD_BE_LOST if is_on_a_space() and not lasting else None)
 
     def check_is_free(self, name: str) -> None:
+        self.database.check_can_store()
         with self.database.read() as connection:
             _check_is_free(connection, name, "own")
 

@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from translator.errors import NotFoundError, StorageError, TranslatorError
+from translator.errors import TranslatorError
+from translator.web.failures import explain
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'",
@@ -23,14 +23,14 @@ def new_app(guard: Guard) -> FastAPI:
     """`guard` sees every request before its body is read, and raises to refuse it."""
     app = FastAPI(openapi_url=None)
     for kind in (TranslatorError, HTTPException, RequestValidationError, ValidationError):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, explain)
 
     @app.middleware("http")
     async def guarded(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
         try:
             guard(request)
         except HTTPException as refusal:
-            response = _explain(request, refusal)
+            response = explain(request, refusal)
         else:
             response = await proceed(request)
         response.headers.update(_HEADERS)
@@ -49,14 +49,3 @@ def limit_size(request: Request, most_bytes: int, refusal: str) -> None:
 def bearer(request: Request) -> str:
     """Secrets travel in a header: cookies are dropped in a Space's frame, and addresses get logged."""
     return request.headers.get("authorization", "").removeprefix("Bearer ")
-
-
-def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code)
-    if isinstance(error, RequestValidationError | ValidationError):
-        problem = error.errors()[0]
-        field = str(problem["loc"][-1] if problem["loc"] else "request").replace("_", " ").capitalize()
-        return JSONResponse({"error": f"{field}: {problem['msg']}."}, 400)
-    status = 404 if isinstance(error, NotFoundError) else 503 if isinstance(error, StorageError) else 400
-    return JSONResponse({"error": str(error)}, status)

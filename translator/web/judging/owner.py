@@ -1,6 +1,5 @@
 """The owner's key, and an app that answers nobody else."""
 
-import os
 import secrets
 from urllib.parse import quote
 
@@ -10,14 +9,11 @@ from starlette.exceptions import HTTPException
 
 from translator.evaluation.files.uploads import MAX_BYTES
 from translator.settings import Settings
+from translator.spaces import is_on_a_space
 from translator.web.judging.app import bearer, limit_size, new_app
 from translator.web.render import render
 
 _FORM_BYTES = 200_000  # Around the file.
-
-
-def is_on_a_space() -> bool:
-    return os.environ.get("SYSTEM") == "spaces" or "SPACE_ID" in os.environ
 
 
 def owner_key(settings: Settings) -> str | None:
@@ -27,7 +23,9 @@ def owner_key(settings: Settings) -> str | None:
     return None if is_on_a_space() else secrets.token_hex(16)
 
 
-def owner_app(page: str, key: str | None, larger_uploads: dict[str, int] | None = None) -> FastAPI:
+def owner_app(
+    page: str, key: str | None, larger_uploads: dict[str, int] | None = None, notice: str | None = None
+) -> FastAPI:
     """Only the empty frame of the page is public. Any other route, present or future, needs the key."""
 
     def guard(request: Request) -> None:
@@ -47,6 +45,6 @@ def owner_app(page: str, key: str | None, larger_uploads: dict[str, int] | None 
 
     @app.get("/")
     def frame() -> HTMLResponse:
-        return HTMLResponse(render("judging/owner.html", page=page))
+        return HTMLResponse(render("judging/owner.html", page=page, notice=notice))
 
     return app

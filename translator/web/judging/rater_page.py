@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import Body, Depends, FastAPI
+from fastapi import Body, Depends, FastAPI, Request
 from fastapi.responses import HTMLResponse
 
 from translator.errors import NotFoundError
@@ -11,12 +11,13 @@ from translator.evaluation.records import ERROR_TAGS
 from translator.evaluation.studies.rating import LONGEST_COMMENT, LONGEST_NAME, Answer, Rating, Standing
 from translator.text.differences import mark_differences
 from translator.web.judging.app import bearer, limit_size, new_app
+from translator.web.limits import Limits, visitor_of
 from translator.web.render import render
 
 Token = Annotated[str, Depends(bearer)]
 
 
-def build(rating: Rating) -> FastAPI:
+def build(rating: Rating, limits: Limits) -> FastAPI:
     app = new_app(lambda request: limit_size(request, 50_000, "The request is too large."))
 
     @app.get("/{link}")
@@ -25,11 +26,12 @@ def build(rating: Rating) -> FastAPI:
             invitation = rating.invitation(link)
         except NotFoundError as error:
             return HTMLResponse(render("judging/no_study.html", message=str(error)), 404)
-        limits = {"name": LONGEST_NAME, "comment": LONGEST_COMMENT}
-        return HTMLResponse(render("judging/rate.html", invitation=invitation, tags=ERROR_TAGS, longest=limits))
+        longest = {"name": LONGEST_NAME, "comment": LONGEST_COMMENT}
+        return HTMLResponse(render("judging/rate.html", invitation=invitation, tags=ERROR_TAGS, longest=longest))
 
     @app.post("/{link}/join")
-    def join(link: str, name: Annotated[str, Body(embed=True, max_length=1_000)]) -> dict[str, str]:
+    def join(request: Request, link: str, name: Annotated[str, Body(embed=True, max_length=1_000)]) -> dict[str, str]:
+        limits.vote(visitor_of(request))
         return {"token": rating.join(link, name)}
 
     @app.post("/{link}/standing")
@@ -38,10 +40,12 @@ def build(rating: Rating) -> FastAPI:
 
     @app.post("/{link}/vote")
     def vote(link: str, token: Token, answer: Answer) -> dict[str, Any]:
+        limits.vote(token)  # By rater, since a whole class may share one address.
         return _view(rating.vote(link, token, answer))
 
     @app.post("/{link}/undo")
     def undo(link: str, token: Token, number: Annotated[int, Body(embed=True)]) -> dict[str, Any]:
+        limits.vote(token)
         return _view(rating.undo(link, token, number))
 
     return app

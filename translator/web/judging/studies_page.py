@@ -124,7 +124,8 @@ class StudiesPage:
 
 
 def build(translator: Translator, store: StudyStore, key: str | None) -> FastAPI:
-    app, page = owner_app("studies", key, {"import": MAX_EXPORT_BYTES}), StudiesPage(translator, store)
+    app = owner_app("studies", key, {"import": MAX_EXPORT_BYTES}, store.database.refusal)
+    page = StudiesPage(translator, store)
     app.get("/view")(page.view)
     app.get("/export")(page.export)
     app.post("/preview")(page.preview)

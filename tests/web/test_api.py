@@ -1,0 +1,212 @@
+import json
+import re
+import socket
+import threading
+import time
+from urllib.parse import urlsplit
+
+import httpx2
+import pytest
+from deep_translator import LibreTranslator
+from libretranslatepy import LibreTranslateAPI
+
+from tests.support.models import BRIDGED, DIRECT, QUESTION
+from translator.models.engine import Engine
+from translator.web.api.answers import Answers
+from translator.web.server import launch
+
+DOG, CHIEN = "Ich habe einen Hund.", "J'ai un chien."
+ASKED = {"q": DOG, "source": "de", "target": "fr"}
+
+
+@pytest.fixture(scope="module")
+def api(starter):
+    server, address = launch(starter)
+    with httpx2.Client(base_url=address, timeout=120) as client:
+        yield client
+    server.close(verbose=False)
+
+
+def translated(api, **fields):
+    reply = api.post("translate", json=ASKED | fields)
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def test_libretranslatepy_works_by_changing_the_address(api):
+    client = LibreTranslateAPI(str(api.base_url))
+    assert client.translate(DOG, "de", "fr") == client.translate(DOG, "auto", "fr") == CHIEN
+    assert client.detect(DOG)[0]["language"] == "de"
+    assert {"code": "de", "name": "German", "targets": ["cs", "de", "en", "es", "fr", "ru"]} in client.languages()
+
+
+def test_deep_translator_works_by_changing_the_address(api):
+    client = LibreTranslator(source="auto", target="fr", api_key="any", custom_url=str(api.base_url))
+    assert client.translate(DOG) == CHIEN
+
+
+def test_fields_come_as_json_a_form_multipart_or_a_query(api):
+    parts = {name: (None, value) for name, value in (ASKED | {"format": "", "api_key": "", "alternatives": ""}).items()}
+    ways = [{"json": ASKED}, {"data": ASKED}, {"files": parts}, {"params": ASKED}, {"params": ASKED, "data": {"a": 1}}]
+    assert [api.post("translate", **way).json()["translatedText"] for way in ways] == [CHIEN] * 5
+    lines = ASKED | {"q": f"{DOG}\r\n\r\n{DOG}\r\n"}
+    assert api.post("translate", data=lines).json()["translatedText"] == f"{CHIEN}\n\n{CHIEN}"
+    assert api.post("translate/", json=lines).json()["translatedText"] == f"{CHIEN}\r\n\r\n{CHIEN}\r\n"
+    assert api.post("languages").json() == api.get("languages").json()
+    assert api.get("health").json() == {"status": "ok"}
+
+
+def test_a_reply_has_only_what_was_asked_for_and_names_the_starter(api):
+    reply = translated(api, source="DE", alternatives=-1)
+    assert (list(reply), "starter" in reply["warnings"][0]) == (["translatedText", "warnings"], True)
+    assert translated(api, target="de") == {"translatedText": DOG}
+    nothing = {"translatedText": " 🎉", "detectedLanguage": {"confidence": 0, "language": "en"}}
+    assert translated(api, q=" 🎉", source="auto") == nothing
+
+
+def test_an_array_is_detected_item_by_item(api):
+    texts = [DOG, "Tengo un gato negro.", "", "Je suis très fatigué."]
+    reply = translated(api, q=texts, source="auto", target="en", alternatives=1)
+    assert [found["language"] for found in reply["detectedLanguage"]] == ["de", "es", "en", "fr"]
+    assert reply["translatedText"] == ["I have a dog.", "I have a black cat.", "", "I'm very tired."]
+    assert list(map(len, reply["alternatives"])) == [1, 1, 0, 1]
+    assert [found["language"] for found in api.post("detect", json={"q": texts}).json()] == ["de", "es", "en", "fr"]
+    unserved = api.post(
+        "translate", json=ASKED | {"q": [DOG, "Ieri sera abbiamo mangiato una pizza."], "source": "auto"}
+    )
+    assert (unserved.status_code, re.match(r"Text 2: .*Italian", unserved.json()["error"]) is not None) == (400, True)
+
+
+def test_alternatives_are_the_other_route_first(german_french_hub, make_translator, serve):
+    reply = translated(serve(make_translator()), q=QUESTION, alternatives="1")
+    assert {reply["translatedText"], *reply["alternatives"]} == {DIRECT[0], BRIDGED[0]}
+
+
+def test_alternatives_differ_and_keep_what_is_protected(api):
+    reply = translated(api, q=f"- {DOG}\n- Schreib mir an a@b.org, bitte.", alternatives=3)
+    assert len({reply["translatedText"], *reply["alternatives"]}) == 4
+    assert all(re.fullmatch(r"- .+\n- .*a@b\.org.*", text) for text in reply["alternatives"])
+
+
+def test_html_keeps_its_markup_with_inline_tags_inside_their_sentence(api):
+    kept = f"<script>say('{DOG}')</script><p translate=no>{DOG}</p>"
+    source = f'<p title="{DOG}">Ich habe einen <a href="/a?b&amp;c">Hund</a>.</p>\n{kept}<li>Wo ist <code>ls -l</code>?'
+    reply = translated(api, q=[source, "<hr>"], source="auto", format="html", alternatives=2)
+    first, rest = reply["translatedText"][0].split("\n")
+    assert first == f"""<p title="{DOG}">J'ai un <a href="/a?b&amp;c">chien</a>.</p>"""
+    assert re.fullmatch(re.escape(kept) + r"<li>Où .*<code>ls -l</code> ?\?", rest)
+    assert (reply["translatedText"][1], reply["alternatives"]) == ("<hr>", [[], []])
+    assert reply["detectedLanguage"][0]["language"] == "de"
+
+
+def test_compare_gives_what_the_command_does(api, starter):
+    def timeless(result):
+        return re.sub(r'"seconds": [\d.e-]+', "", json.dumps(result))
+
+    reply = api.post("compare", json={"q": QUESTION, "target": "fr"}).json()
+    assert timeless(reply) == timeless(starter.compare(QUESTION, "fr").to_dict())
+
+
+def test_libretranslate_s_codes_are_read_and_written(make_translator, serve):
+    client = serve(make_translator())
+    listed = {language["code"]: language["targets"] for language in client.get("languages").json()}
+    assert {"zh-Hans", "zh-Hant", "pt-BR", "de"} <= listed.keys() & set(listed["de"])
+    assert "zh" not in listed
+    assert client.post("detect", data={"q": "我今天很高兴见到你。"}).json()[0]["language"] == "zh-Hans"
+    targets = [
+        client.post("compare", json={"q": "1", "target": code}).json()["target"] for code in ("ZT", "pb", "zh-Hans")
+    ]
+    assert targets == ["zh-Hant", "pt-BR", "zh"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"q": ""}, "q is empty"),
+        ({"q": []}, "q is empty"),
+        ({"q": [1]}, "q: "),
+        ({"q": "a" * 50_001}, "50,001 characters, and the limit is 50,000"),
+        ({"q": ["a" * 50_000] * 5}, "200,000 characters in all"),
+        ({"q": "Hallo \ud83d"}, "q: |half a character"),
+        ({"source": None}, "source: "),
+        ({"target": "auto"}, "Unknown language 'auto'"),
+        ({"target": "../x"}, "Unknown language"),
+        ({"target": "ja"}, "into Japanese"),
+        ({"format": "pdf"}, "format: "),
+        ({"alternatives": "many"}, "alternatives: "),
+        ({"q": "<![ x", "format": "html"}, "cannot be read"),
+    ],
+)
+def test_a_mistake_is_a_400_that_names_it(api, fields, cause):
+    reply = api.post("translate", content=json.dumps(ASKED | fields), headers={"content-type": "application/json"})
+    assert (reply.status_code, list(reply.json())) == (400, ["error"])
+    assert re.search(cause, reply.json()["error"])
+
+
+def test_every_other_failure_has_the_same_shape_and_any_origin_may_read_it(api, monkeypatch, caplog):
+    def broken(*_):
+        raise ValueError(DOG)
+
+    monkeypatch.setattr(Answers, "_compare", broken)
+    as_json = {"content-type": "application/json"}
+    replies = [
+        *(api.post("translate", content=body, headers=as_json) for body in ("[]", "{", "[" * 100_000, b"\xff")),
+        api.post("translate", content="x", headers={"content-type": "multipart/form-data"}),
+        api.get("translate"),
+        api.post("translate", content=iter([b"x" * 10**6] * 4), headers=as_json),
+        api.post("translate", json=ASKED),
+    ]
+    assert [reply.status_code for reply in replies] == [400] * 5 + [405, 413, 500]
+    assert {(*reply.json(), reply.headers["access-control-allow-origin"]) for reply in replies} == {("error", "*")}
+    assert "Hund" not in caplog.text + replies[-1].text
+    preflight = api.options(
+        "translate", headers={"origin": "https://a.example", "access-control-request-method": "POST"}
+    )
+    assert (preflight.status_code, preflight.headers["access-control-allow-origin"]) == (204, "*")
+
+
+def begin_request(api, path, length, body=b""):
+    connection = socket.create_connection(("127.0.0.1", urlsplit(str(api.base_url)).port), timeout=30)
+    head = f"POST {path} HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\nContent-Length: {length}\r\n\r\n"
+    connection.sendall(head.encode() + body)
+    return connection
+
+
+@pytest.mark.parametrize("path", ["/translate", "/gradio_api/queue/join"])
+def test_a_huge_request_is_refused_before_it_is_read(api, path):
+    with begin_request(api, path, 10**10) as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_work_is_dropped_when_its_client_leaves(api, starter, monkeypatch):
+    batches, begun, translate = [], threading.Event(), Engine.translate
+
+    def slow(engine, sources):
+        batches.append(sources)
+        begun.set()
+        time.sleep(0.2)
+        return translate(engine, sources)
+
+    monkeypatch.setattr(Engine, "translate", slow)
+    body = json.dumps(ASKED | {"q": " ".join(f"Ich habe {n} Hunde." for n in range(2, 1_500))}).encode()
+    with begin_request(api, "/translate", len(body), body):
+        assert begun.wait(60)
+    while starter.scheduler._jobs:
+        time.sleep(0.05)
+    assert sum(map(len, batches)) < 1_000
+
+
+def test_a_key_guards_all_but_languages_and_health(make_translator, serve):
+    client = serve(make_translator(api_key="sésame"))
+    asked = {"q": "1", "source": "de", "target": "fr"}
+    for path in ("translate", "detect", "compare"):
+        keys = ({}, {"api_key": ""}, {"api_key": "sesame"}, {"api_key": ["sésame"]}, {"api_key": "sésame"})
+        assert [client.post(path, json=asked | key).status_code for key in keys] == [400, 400, 403, 403, 200]
+    assert [client.get(path).status_code for path in ("languages", "health")] == [200, 200]
+
+
+def test_the_documentation_has_every_route_and_loads_nothing_from_elsewhere(api):
+    spec, page = api.get("openapi.json").json(), api.get("docs").text
+    assert list(spec["paths"]) == ["/translate", "/compare", "/detect", "/languages", "/health"]
+    assert all(word in page for word in (*spec["paths"], "translatedText", "alternatives", "50,000"))
+    assert "://" not in page

@@ -1,0 +1,1 @@
+"""The HTTP API, which LibreTranslate's clients can use."""

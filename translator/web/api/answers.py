@@ -1,0 +1,148 @@
+"""What the API answers, in LibreTranslate's terms."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from translator.languages import ENGLISH, base_language, language_name, parse_language
+from translator.reading import AUTOMATIC
+from translator.results import Comparison, Detection, Translation
+from translator.service import RouteOption, Translator, Watch
+from translator.text.document import split_text
+from translator.text.html import Page
+from translator.web.api.shapes import CompareRequest, Detected, DetectRequest, Language, Translated, TranslateRequest
+from translator.web.language_lists import offered_varieties
+
+_THEIR_CODES = {"zt": "zh-Hant", "pb": "pt-BR", "zh-hans": "zh"}
+_REPLY_CODES = {"zh": "zh-Hans"}
+_MOST_GUESSES = 3
+
+
+@dataclass(frozen=True)
+class _Item:
+    text: str
+    source: Detection
+    results: Sequence[Comparison]
+    alternatives: Iterable[str] = ()
+
+
+class Answers:
+    def __init__(self, translator: Translator) -> None:
+        self._translator = translator
+
+    def translate(self, request: TranslateRequest, watch: Watch) -> Translated:
+        source, target = _language(request.source), _language(request.target) or request.target
+        if request.format == "html":
+            items = self._pages(request.texts, target, source, watch)
+        else:
+            route: RouteOption = "both" if request.alternatives > 0 else "recommended"
+            results = self._compare(request.texts, target, source, route, watch)
+            items = [
+                _Item(result.text, result.source, [result], _alternatives(text, result))
+                for text, result in zip(request.texts, results, strict=True)
+            ]
+
+        def each(field: Callable[[_Item], Any]) -> Any:
+            return field(items[0]) if isinstance(request.q, str) else list(map(field, items))
+
+        def alternatives(item: _Item) -> list[str]:
+            return [text for text in dict.fromkeys(item.alternatives) if text and text != item.text][
+                : request.alternatives
+            ]
+
+        warnings = [warning for item in items for result in item.results for warning in _warnings(result)]
+        return Translated(
+            translatedText=each(lambda item: item.text),
+            detectedLanguage=None if source else each(lambda item: _guesses(item.source)[0]),
+            alternatives=each(alternatives) if request.alternatives > 0 else None,
+            warnings=list(dict.fromkeys(warnings)) or None,
+        )
+
+    def compare(self, request: CompareRequest, watch: Watch) -> Any:
+        source, target = _language(request.source), _language(request.target) or request.target
+        results = [result.to_dict() for result in self._compare(request.texts, target, source, request.route, watch)]
+        return results[0] if isinstance(request.q, str) else results
+
+    def detect(self, request: DetectRequest, _: Watch) -> list[Detected]:
+        found = [_guesses(self._translator.detect(text)) for text in request.texts]
+        return found[0] if isinstance(request.q, str) else [guesses[0] for guesses in found]
+
+    def languages(self) -> list[Language]:
+        planner = self._translator.planner
+        varieties = offered_varieties(planner)
+
+        def with_varieties(codes: set[str]) -> list[str]:
+            return sorted(codes | {tag for tag in varieties if base_language(tag) in codes})
+
+        def targets(code: str) -> list[str]:
+            reached = with_varieties(planner.targets(code) | {base_language(code)})
+            return [_REPLY_CODES.get(target, target) for target in reached]
+
+        return [
+            Language(code=_REPLY_CODES.get(code, code), name=language_name(code), targets=targets(code))
+            for code in with_varieties(planner.sources() | planner.targets())
+        ]
+
+    def _compare(
+        self, texts: Sequence[str], target: str, source: str | None, route: RouteOption, watch: Watch
+    ) -> list[Comparison]:
+        """A client would take an untranslated item for a translation, so one failure fails the request."""
+        results = self._translator.compare_many(texts, target, source, route=route, watch=watch)
+        for number, result in enumerate(results, start=1):
+            if result.error:
+                result.error.args = (f"Text {number}: {result.error}",)
+                raise result.error
+        return results
+
+    def _pages(self, texts: Sequence[str], target: str, source: str | None, watch: Watch) -> list[_Item]:
+        """All passages of a page are in one language."""
+        pages = list(map(Page, texts))
+        jobs = [self._translator.read("\n\n".join(page.passages), target, source) for page in pages]
+        done: dict[str | None, Iterator[Comparison]] = {}
+        for language in {job.source.language for job in jobs if job.needs_model}:
+            own = [page for page, job in zip(pages, jobs, strict=True) if job.source.language == language]
+            passages = [passage for page in own for passage in page.passages]
+            done[language] = iter(self._compare(passages, target, language, "recommended", watch))
+        items = []
+        for text, page, job in zip(texts, pages, jobs, strict=True):
+            results = list(islice(done.get(job.source.language, ()), len(page.passages)))
+            items.append(_Item(page.join([r.text for r in results]) if results else text, job.source, results))
+        return items
+
+
+def _language(code: str) -> str | None:
+    given = code.strip().lower()
+    return None if given in AUTOMATIC else _THEIR_CODES.get(given) or parse_language(code)
+
+
+def _guesses(found: Detection) -> list[Detected]:
+    """Never none: LibreTranslate says English with no confidence."""
+    guesses = [(found.language or ENGLISH, found.confidence), *((g.language, g.confidence) for g in found.alternatives)]
+    return [
+        Detected(language=_REPLY_CODES.get(code, code), confidence=round(100 * share, 1))
+        for code, share in guesses[:_MOST_GUESSES]
+    ]
+
+
+def _routes(result: Comparison) -> list[Translation]:
+    return [route for route in (result.direct, result.bridged) if route and route.steps]
+
+
+def _warnings(result: Comparison) -> list[str]:
+    """Of a failed check only where every route failed it, since otherwise the sound sentence was chosen."""
+    routes = _routes(result)
+    rows = zip(*(route.sentences for route in routes), strict=True)
+    failed = [warning for row in rows if all(s.warnings for s in row) for s in row for warning in s.warnings]
+    return [*(warning for route in routes for warning in route.model_warnings), *failed]
+
+
+def _alternatives(text: str, result: Comparison) -> Iterator[str]:
+    """Each route's translation, then the text with every sentence's second candidate, its third, and so on."""
+    routes = _routes(result)
+    yield from (route.text for route in routes)
+    document = split_text(text, result.source.language or ENGLISH)
+    for rank in range(max((len(s.alternatives) for route in routes for s in route.sentences), default=0)):
+        for route in routes:
+            chosen = [(*s.alternatives[rank:], s.text)[0] for s in route.sentences]
+            yield document.join(chosen, result.target)

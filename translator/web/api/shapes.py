@@ -1,0 +1,98 @@
+"""The API's requests and replies. Their descriptions are its documentation."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StrictStr, model_validator
+
+from translator.web.admission import MOST_CHARACTERS, MOST_LONG_CHARACTERS
+
+MOST_ITEMS = 2_000
+
+
+def _or(default: object) -> BeforeValidator:
+    """Forms send an empty field for one that is not set."""
+    return BeforeValidator(lambda value: default if value in ("", None) else value)
+
+
+def _one_or_many(schema: dict[str, Any]) -> None:
+    text = {"type": "string", "maxLength": MOST_CHARACTERS}
+    schema["anyOf"] = [text | {"minLength": 1}, {"type": "array", "items": text, "minItems": 1, "maxItems": MOST_ITEMS}]
+
+
+class DetectRequest(BaseModel):
+    model_config = ConfigDict(validate_by_name=True)
+
+    q: StrictStr | list[StrictStr] = Field(
+        validation_alias=AliasChoices("q", "text"),
+        description=f"A text of up to {MOST_CHARACTERS:,} characters. In JSON also an array of up to {MOST_ITEMS:,} "
+        f"texts, with {MOST_LONG_CHARACTERS:,} characters in all.",
+        examples=["Wo arbeiten Sie?"],
+        json_schema_extra=_one_or_many,
+    )
+    api_key: StrictStr | None = Field(default=None, description="Needed only where the server has one.")
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.q] if isinstance(self.q, str) else self.q
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        lengths = list(map(len, self.texts))
+        if not self.q:
+            raise ValueError("q is empty")
+        if max(lengths) > MOST_CHARACTERS:
+            raise ValueError(f"A text has {max(lengths):,} characters, and the limit is {MOST_CHARACTERS:,}")
+        if len(lengths) > MOST_ITEMS or sum(lengths) > MOST_LONG_CHARACTERS:
+            raise ValueError(f"A request may hold {MOST_ITEMS:,} texts, and {MOST_LONG_CHARACTERS:,} characters in all")
+        return self
+
+
+class TranslateRequest(DetectRequest):
+    source: StrictStr = Field(min_length=1, description="A language's code or name, or `auto`.", examples=["auto"])
+    target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
+    format: Annotated[Literal["text", "html"], _or("text")] = Field(
+        default="text", description="`html` translates the text and keeps the markup."
+    )
+    alternatives: Annotated[int, _or(0)] = Field(
+        default=0, description="How many other translations to give, at most: the other route's, then the beams'."
+    )
+
+
+class CompareRequest(DetectRequest):
+    source: StrictStr = Field(default="auto", description="A language's code or name, or `auto`.", examples=["auto"])
+    target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
+    route: Annotated[Literal["both", "direct", "bridged"], _or("both")] = Field(
+        default="both", description="Which routes to run."
+    )
+
+
+class Detected(BaseModel):
+    confidence: float = Field(description="From 0 to 100.")
+    language: str
+
+
+class Translated(BaseModel):
+    """Where `q` is an array, each field but `warnings` is an array with one entry for each text."""
+
+    translatedText: str | list[str] = Field(description="The recommended translation.")  # noqa: N815
+    detectedLanguage: Detected | list[Detected] | None = Field(  # noqa: N815
+        default=None, description="Only where `source` is `auto`."
+    )
+    alternatives: list[str] | list[list[str]] | None = Field(default=None, description="Only where asked for.")
+    warnings: list[str] | None = Field(
+        default=None, description="Only where there are any: the starter or a weak model served, or a check failed."
+    )
+
+
+class Language(BaseModel):
+    code: str
+    name: str
+    targets: list[str] = Field(description="With those that are reached through English, and the language itself.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+class Failure(BaseModel):
+    error: str = Field(description="The cause, fit to show to a person.")

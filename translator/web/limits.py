@@ -1,0 +1,85 @@
+"""How much visitors may ask. By default, rates are limited only where the server listens beyond its own machine."""
+
+import ipaddress
+import math
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Protocol
+
+from limits import RateLimitItem, RateLimitItemPerHour, RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+from starlette.datastructures import Address
+
+from translator.errors import TooFastError
+from translator.settings import Settings
+from translator.spaces import is_on_a_space
+from translator.web.admission import Admission
+
+_INTERNAL = [
+    ipaddress.ip_network(block)
+    for block in ("10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
+]
+
+
+class Request(Protocol):
+    @property
+    def client(self) -> Address | None: ...
+
+    @property
+    def headers(self) -> Mapping[str, str]: ...
+
+
+class Limits:
+    def __init__(self, settings: Settings, *, is_public: bool) -> None:
+        self.is_on = settings.rate_limits == "on" or (settings.rate_limits == "auto" and is_public)
+        self._admission = Admission()
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+        self._translations = RateLimitItemPerMinute(settings.translations_a_minute)
+        self._votes = RateLimitItemPerMinute(settings.votes_a_minute)
+        self._downloads = RateLimitItemPerHour(settings.downloads_an_hour)
+
+    @contextmanager
+    def translation(self, visitor: str, characters: int = 0, count: int = 1) -> Iterator[None]:
+        """Counts it, and holds a place for it among the server's work."""
+        cost = min(count, self._translations.amount)
+        self._count(self._translations, "translations", visitor, "You are asking for translations too fast.", cost)
+        with self._admission.place(characters, visitor if self.is_on else None):
+            yield
+
+    def vote(self, visitor: str) -> None:
+        self._count(self._votes, "votes", visitor, "That came too fast, and was not stored.")
+
+    def download(self) -> None:
+        """For all visitors together, since it is the server's disk and line that they share."""
+        self._count(self._downloads, "downloads", "", "This server has downloaded many new models of late.")
+
+    def _count(self, limit: RateLimitItem, kind: str, visitor: str, refusal: str, cost: int = 1) -> None:
+        if self.is_on and not self._limiter.hit(limit, kind, visitor, cost=cost):
+            seconds = max(1, math.ceil(self._limiter.get_window_stats(limit, kind, visitor).reset_time - time.time()))
+            wait = f"{seconds} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
+            raise TooFastError(f"{refusal} Try again in {wait}.", seconds)
+
+
+def visitor_of(request: Request) -> str:
+    """The visitor's address. A Space's proxies add it to whatever the visitor claims, so the last outer one counts."""
+    peer = request.client.host if request.client else ""
+    forwarded = request.headers.get("x-forwarded-for", "").split(",") if is_on_a_space() else []
+    addresses = list(filter(None, map(_parse, [*reversed(forwarded), peer])))
+    outside = (address for address in addresses if not any(address in network for network in _INTERNAL))
+    address = next(outside, next(iter(addresses), None))
+    if isinstance(address, ipaddress.IPv6Address):  # One household has a whole /64.
+        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
+    return str(address or peer)
+
+
+def is_loopback(host: str) -> bool:
+    address = _parse(host.strip("[]"))
+    return address.is_loopback if address else host == "localhost"
+
+
+def _parse(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    with suppress(ValueError):
+        return ipaddress.ip_address(text.strip())
+    return None
