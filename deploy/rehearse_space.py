@@ -77,7 +77,8 @@ class Space:
         """On a wiped disk. It ends by a kill."""
         fresh_folder(self.home)
         archive = subprocess.check_output(["git", "archive", "HEAD"], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(self.home / "app", filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(self.home / "app", filter="data")
         environment = {
             "PATH": os.defpath,
             "HOME": str(self.home),
@@ -159,7 +160,10 @@ def rehearse(space: Space) -> None:
         expect(page.locator("#results")).to_contain_text("Your vote is stored")
         check(space.votes() == 1, "A vote is cast in a frame of another origin")
     zero_gpu = {"SPACES_ZERO_GPU": "true", "SPACES_ZERO_DEVICE_API_URL": f"http://127.0.0.1:{space.host.server_port}"}
-    with space.running(**lasting, **zero_gpu), space.in_a_frame():
+    # ZeroGPU's torch is a CUDA build, and the `spaces` package cannot be imported beside another.
+    (posing := space.folder / "posing").mkdir(exist_ok=True)
+    (posing / "sitecustomize.py").write_text("import torch\ntorch.version.cuda = torch.version.cuda or '12.8'\n")
+    with space.running(**lasting, **zero_gpu, PYTHONPATH=str(posing)), space.in_a_frame():
         check(space.votes() == 1, "The vote is there after a kill and a wiped disk")
         check(any("startup" in path for path in space.host.reports), "On ZeroGPU it reports its start, and translates")
         asked = {"q": "Ich habe einen Hund.", "source": "auto", "target": "en"}
