@@ -1,6 +1,6 @@
 """Builds and runs the last commit as a Gradio Space would, on this machine.
 
-    python deploy/rehearse_space.py [--python PYTHON] [--folder FOLDER]
+    python deploy/rehearse_space.py [--python PYTHON] [--folder FOLDER] [--zero-gpu]
 
 It needs the development environment and Chromium. Started as root, it runs the app as another user, who must be
 able to run PYTHON. Naming a FOLDER keeps the installed environment for the next time.
@@ -29,6 +29,7 @@ from playwright.sync_api import FrameLocator, expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 USER = 1000 if os.getuid() == 0 else os.getuid()
+ZERO_GPU_TORCH = "torch==2.11.0"  # A CUDA build of several GB. The `spaces` package needs one there.
 TEXT = "Je suis étudiante. Où est l'arrêt de bus ? Vous travaillez ici depuis longtemps ?"
 
 
@@ -51,7 +52,8 @@ class Host(BaseHTTPRequestHandler):
 
 
 class Space:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, is_zero_gpu: bool) -> None:
+        self.is_zero_gpu = is_zero_gpu
         self.folder, self.home, self.bucket = folder, folder / "home", folder / "bucket"
         self.python, self.key = folder / "env/bin/python", secrets.token_hex(16)
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -67,9 +69,8 @@ class Space:
         shutil.copy(ROOT / "requirements.txt", self.folder)
         added = [f"gradio[oauth,mcp]=={metadata_load(ROOT / 'README.md')['sdk_version']}", "spaces"]
         pip = [sys.executable, "-m", "pip", "--quiet", "--python", self.python, "install"]
-        subprocess.run(
-            [*pip, "-r", "requirements.txt", *added, "-c", ROOT / "constraints.txt"], cwd=self.folder, check=True
-        )
+        added += [ZERO_GPU_TORCH] if self.is_zero_gpu else ["-c", ROOT / "constraints.txt"]
+        subprocess.run([*pip, "-r", "requirements.txt", *added], cwd=self.folder, check=True)
         fresh_folder(self.bucket)
 
     @contextmanager
@@ -94,6 +95,9 @@ class Space:
             "TRANSLATOR_OWNER_KEY": self.key,
             **variables,
         }
+        if self.is_zero_gpu:
+            service = f"http://127.0.0.1:{self.host.server_port}"
+            environment |= {"SPACES_ZERO_GPU": "true", "SPACES_ZERO_DEVICE_API_URL": service}
         log = self.folder / "log.txt"
         with log.open("w") as output:
             options = {"cwd": self.home / "app", "env": environment, "stdout": output, "stderr": output}
@@ -159,13 +163,10 @@ def rehearse(space: Space) -> None:
         page.get_by_role("button", name="Tie").click()
         expect(page.locator("#results")).to_contain_text("Your vote is stored")
         check(space.votes() == 1, "A vote is cast in a frame of another origin")
-    zero_gpu = {"SPACES_ZERO_GPU": "true", "SPACES_ZERO_DEVICE_API_URL": f"http://127.0.0.1:{space.host.server_port}"}
-    # ZeroGPU's torch is a CUDA build, and the `spaces` package cannot be imported beside another.
-    (posing := space.folder / "posing").mkdir(exist_ok=True)
-    (posing / "sitecustomize.py").write_text("import torch\ntorch.version.cuda = torch.version.cuda or '12.8'\n")
-    with space.running(**lasting, **zero_gpu, PYTHONPATH=str(posing)), space.in_a_frame():
+    with space.running(**lasting), space.in_a_frame():
         check(space.votes() == 1, "The vote is there after a kill and a wiped disk")
-        check(any("startup" in path for path in space.host.reports), "On ZeroGPU it reports its start, and translates")
+        if space.is_zero_gpu:
+            check(any("startup" in path for path in space.host.reports), "It reported its start to ZeroGPU")
         asked = {"q": "Ich habe einen Hund.", "source": "auto", "target": "en"}
         check("dog" in httpx2.post(f"{space.address}translate", json=asked, timeout=120).text, "The API answers")
 
@@ -174,13 +175,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", default=sys.executable)
     parser.add_argument("--folder", type=Path)
+    parser.add_argument("--zero-gpu", action="store_true", help="with its torch, and without our constraints")
     options = parser.parse_args()
     expect.set_options(timeout=120_000)
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.folder or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
         folder.chmod(0o755)
-        space = Space(folder)
+        space = Space(folder, is_zero_gpu=options.zero_gpu)
         space.build(options.python)
         rehearse(space)
 
