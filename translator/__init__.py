@@ -4,5 +4,5 @@ from translator.errors import TranslatorError
 from translator.service import Translator
 from translator.settings import Settings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Settings", "Translator", "TranslatorError"]
