@@ -1,10 +1,11 @@
 import gc
 import pickle
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.cli.translate import translate
 from translator.errors import ModelError
 from translator.models.engine import CTranslate2Engine
 from translator.models.library import Library
@@ -96,7 +97,25 @@ def test_a_result_can_be_pickled_and_outlives_its_translator_and_its_models(
 
     monkeypatch.setattr(Library, "open", gone)
     copy = pickle.loads(pickle.dumps(result))
-    assert (copy.text, copy.bridged.english) == (DIRECT[0], ENGLISH[0])
+    assert (asdict(copy)["text"], copy.bridged.english) == (DIRECT[0], ENGLISH[0])
+
+
+def test_the_command_scores_nothing_for_both_routes_and_warns_only_of_what_it_prints(
+    starter, scored, monkeypatch, capsys
+):
+    monkeypatch.setattr("translator.cli.translate.Translator", lambda: starter)
+    translate("fr", "Obwohl es regnet, gehen wir heute mit den Kindern im Wald spazieren.", route="both")
+    direct, bridged = capsys.readouterr().out.splitlines()[1::3]
+    assert (direct != bridged, scored) == (True, [])
+
+    result = starter.compare("Hallo. Danke.", "fr", "de")
+
+    def flagged(route, *numbers):
+        sentences = [replace(s, warnings=("It loops.",) * (n in numbers)) for n, s in enumerate(route.sentences, 1)]
+        return replace(route, sentences=tuple(sentences), model_warnings=())
+
+    faulty = replace(result, direct=flagged(result.direct, 1, 2), bridged=flagged(result.bridged, 2))
+    assert faulty.warnings == ("Sentence 2: It loops.",)
 
 
 def test_beside_a_sound_route_the_weak_one_is_not_even_downloaded(german_french_hub, make_translator, monkeypatch):

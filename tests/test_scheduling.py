@@ -111,6 +111,12 @@ def test_bands_stay_apart():
     assert [items for _, items in bench.batches] == [["a", "c"], ["b"]]
 
 
+def test_a_text_s_top_does_not_come_last_for_being_alone_in_its_line():
+    bench = Bench()
+    bench.finish(bench.start(bench.task("top", bench.double), *(bench.task(str(number)) for number in range(40))))
+    assert bench.batches[3] == ("double", ["top"])
+
+
 def test_no_more_batches_run_at_once_than_there_are_lanes_and_none_stands_idle():
     bench = Bench(lanes=2, room=100)
     runs = [bench.document("a", 10)]

@@ -16,6 +16,8 @@ from translator.scheduling import Ask, Scheduler, Task
 from translator.text.document import Document
 from translator.text.layout import prose_of
 
+_LENGTH_POWER = 1.5  # Above 1, since models favour the candidate that leaves something out. Chosen on validation data.
+
 
 @dataclass(frozen=True)
 class Rivals:
@@ -66,7 +68,7 @@ class Recommender:
         ]
         scores = yield asks
         # By characters, since models cut the same text into different numbers of pieces.
-        first, second = (sum(scores[side::2]) / (len(candidates[side]) + 1) for side in (0, 1))
+        first, second = (sum(scores[side::2]) / (len(candidates[side]) + 1) ** _LENGTH_POWER for side in (0, 1))
         self._cache.put(scope, key, pick := int(second > first))
         return pick
 

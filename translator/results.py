@@ -1,7 +1,7 @@
 """What the translator returns. `to_dict` gives the JSON of the command line."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from translator.errors import TranslatorError
@@ -68,23 +68,42 @@ class Translation:
         }
 
 
+class _Deferred:
+    """A field that may be given as a function, which is called when the field is read."""
+
+    def __get__(self, result: object, _: type | None = None) -> str:
+        if result is None:
+            raise AttributeError  # How a dataclass is told that the field has no default.
+        text: str | Callable[[], str] = vars(result)["text"]
+        return text if isinstance(text, str) else text()
+
+    def __set__(self, result: object, text: str | Callable[[], str]) -> None:
+        vars(result)["text"] = text
+
+
 @dataclass(frozen=True)
 class Comparison:
     source: Detection
     target: str
-    _text: str | Callable[[], str] = field(repr=False, compare=False)
+    text: _Deferred = _Deferred()  # The recommended translation. Choosing it takes work.
     direct: Translation | None = None
     bridged: Translation | None = None
     notes: tuple[str, ...] = ()  # Why a route failed, or why the text came back as it was.
     error: TranslatorError | None = None  # Among many texts, why this one is untranslated; also in the notes.
 
     @property
-    def text(self) -> str:
-        """The recommended translation. Choosing it takes work, which is done when it is first read."""
-        return self._text if isinstance(self._text, str) else self._text()
+    def warnings(self) -> tuple[str, ...]:
+        """Those that hold for `text`. Where only one route fails a check, the other's sentence is chosen."""
+        routes = [route for route in (self.direct, self.bridged) if route]
+        if not routes:
+            return ()
+        rows = zip(*(route.sentences for route in routes), strict=True)
+        sounder = tuple(min(row, key=lambda sentence: bool(sentence.warnings)) for row in rows)
+        of_models = tuple(dict.fromkeys(warning for route in routes for warning in route.model_warnings))
+        return replace(routes[0], sentences=sounder, model_warnings=of_models).warnings
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_text": self.text}
+        return {**vars(self), "text": self.text}
 
     def to_dict(self) -> dict[str, Any]:
         return {

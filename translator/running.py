@@ -50,7 +50,7 @@ def run_side_by_side(tasks: Sequence[Task]) -> Generator[tuple[RouteState, ...],
         def report(progress: Progress) -> None:
             if not abandoned.is_set():
                 changes.put((index, RouteState(progress)))
-            elif progress.is_pause:
+            elif progress.is_pause or progress.is_shared:
                 raise _AbandonedError
 
         try:

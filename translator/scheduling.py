@@ -23,6 +23,7 @@ _BEGUN_AT_ONCE = 64
 _SHORT_TASKS, _SHORT_SIZE = 4, 1_000  # A job that has asked for no more than this goes first.
 _PATIENCE_SECONDS = 1.0  # However many short jobs come, long ones get a batch this often.
 _LEAST_TO_SHARE = 8
+_MOST_PASSINGS = 3
 _POLL_SECONDS = 0.05
 
 
@@ -51,6 +52,7 @@ class _Job:
     tasks_asking: int = 0
     size_asked: int = 0
     served: float = 0
+    top_passed_over: int = 0
 
     @property
     def is_short(self) -> bool:
@@ -155,7 +157,7 @@ class Scheduler:
             return []
         if jobs is long:
             jobs[0].served = self._long_served = now
-        line = max(reversed(jobs[0].waiting), key=lambda line: _fullness(jobs[0].waiting[line]))
+        line = _next_line(jobs[0])
         first = min(jobs[0].waiting[line], key=lambda entry: entry.running.index)
         batch = _like(first, [entry for job in jobs for entry in job.waiting.get(line, ())])
         is_all = len(batch) == sum(len(entries) for job in self._jobs for entries in job.waiting.values())
@@ -167,6 +169,14 @@ class Scheduler:
             if not job.waiting[line]:
                 del job.waiting[line]
         return batch
+
+
+def _next_line(job: _Job) -> Hashable:
+    """The fullest, and of those the latest step. But a text is read from its top, which must not come last."""
+    fullest = max(reversed(job.waiting), key=lambda line: _fullness(job.waiting[line]))
+    topmost = min(job.waiting, key=lambda line: min(entry.running.index for entry in job.waiting[line]))
+    job.top_passed_over = 0 if fullest == topmost or job.top_passed_over == _MOST_PASSINGS else job.top_passed_over + 1
+    return fullest if job.top_passed_over else topmost
 
 
 def _fullness(entries: list[_Entry]) -> float:

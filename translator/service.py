@@ -107,7 +107,7 @@ class Translator:
                 results[index] = result
         if errors and len(errors) == len(by_language):
             raise errors[0]
-        return [replace(result, _text=result.text) for result in results] if route == "recommended" else results
+        return [replace(result, text=result.text) for result in results] if route == "recommended" else results
 
     def warm_up(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
         """Do ahead of the first text what needs no network: the detector, these pairs' models, and the starter."""

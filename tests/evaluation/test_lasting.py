@@ -18,6 +18,8 @@ from translator.evaluation.studies import database, lasting
 from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 
+MARK = b'{"format": 1, "deleted": true}'
+
 
 class Space:
     def __init__(self, root):
@@ -35,6 +37,10 @@ class Space:
 @pytest.fixture
 def space(tmp_path):
     return Space(tmp_path)
+
+
+def refuse(*_, **__):
+    raise OSError(5, "Input/output error")
 
 
 def everything(store):
@@ -77,29 +83,63 @@ def test_deleting_a_study_erases_its_files_and_no_others(space):
     others = space.files()
     Rater(store, make_study(store)).vote("a")
     store.delete("study")
-    assert space.files() == others
-    assert len(list((space.bucket / "studies").iterdir())) == 1
+    assert list(space.files().values()) == [*others.values(), MARK]
     assert list(everything(space.boot())) == ["quick-votes"]
 
 
-def test_an_erasing_that_was_cut_short_is_finished_and_brings_nothing_back(space, monkeypatch):
+def test_an_erasing_that_fails_leaves_the_study_deleted_and_is_finished_at_the_next_start(space, monkeypatch):
     store = space.boot()
     Rater(store, make_study(store)).vote("a")
-    unlink, turns = Path.unlink, iter([True])
-    with monkeypatch.context() as killed:
-        killed.setattr(Path, "unlink", lambda path, **options: unlink(path) if next(turns, False) else 1 / 0)
-        with pytest.raises(ZeroDivisionError):
+    with monkeypatch.context() as broken:
+        broken.setattr(Path, "unlink", refuse)
+        with pytest.raises(StorageError):
             store.delete("study")
-    assert (space.boot().summaries(), space.files()) == ([], {})
+    assert (store.summaries(), space.boot().summaries(), list(space.files().values())) == ([], [], [MARK])
+
+
+def test_no_other_disk_brings_a_deleted_study_back_but_quick_votes_begin_anew(space):
+    old = space.boot()
+    rater = Rater(old, make_study(old))
+    old.add(quick(0))
+    new = space.boot()
+    for name in ("study", "quick-votes"):
+        new.delete(name)
+    rater.vote("a", comment="secret")
+    new.add(quick(1))
+    for server in (StudyStore(old.database.path.parent, space.bucket), space.boot()):
+        assert [(summary.name, summary.votes) for summary in server.summaries()] == [("quick-votes", 1)]
+    assert b"secret" not in b"".join(space.files().values())
+
+
+def test_a_vote_on_the_old_server_does_not_open_a_closed_study(space):
+    old = space.boot()
+    rater = Rater(old, make_study(old))
+    space.boot().set_closed("study", True)
+    rater.vote("a")
+    assert space.boot().summary("study").is_closed
+
+
+def test_quick_votes_of_a_disk_and_of_the_folder_are_both_kept(space, tmp_path):
+    for number in (0, 1):
+        StudyStore(tmp_path / f"plain-{number}").add(quick(number))
+        joined = StudyStore(tmp_path / f"plain-{number}", space.bucket)
+    assert joined.summary("quick-votes").votes == space.boot().summary("quick-votes").votes == 2
+
+
+def test_a_rater_finishes_though_one_of_their_files_was_lost(space):
+    store = space.boot()
+    rater = Rater(store, make_study(store, per_rater=20))
+    for choice in "abab":
+        rater.vote(choice)
+    list(space.files())[-3].unlink()
+    moved(rater, space.boot()).finish()
+    assert len(space.boot().load("study").votes) == rater.standing.total
 
 
 def test_a_vote_that_the_folder_does_not_take_is_not_acknowledged_and_can_be_cast_again(space, monkeypatch):
     store = space.boot()
     rater = Rater(store, make_study(store))
     number, files = rater.standing.task.number, space.files()
-
-    def refuse(_):
-        raise OSError(5, "Input/output error")
 
     with monkeypatch.context() as broken:
         broken.setattr(lasting.os, "fsync", refuse)

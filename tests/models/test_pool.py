@@ -1,3 +1,4 @@
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,6 +6,7 @@ from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from translator.models.cache import SentenceCache
 from translator.models.engine import Engine
 from translator.models.pool import OVERHEAD_BYTES
+from translator.planning import RouteChoice
 
 ROOM_FOR_TWO = 2 * OVERHEAD_BYTES // 10**6 + 5
 
@@ -60,4 +62,20 @@ def test_the_cache_is_bounded_by_its_text_and_keeps_scopes_apart():
     for text in ("b", "c", long):
         cache.put("one", text, text.upper())
     assert [cache.get("one", text) for text in ("b", "c", long)] == [None, None, long.upper()]
-    assert cache.get("two", long) is None
+    cache.put("one", long * 2, "too large")
+    assert (cache.get("two", long), cache.get("one", long * 2)) == (None, None)
+
+
+def test_a_request_that_is_given_up_stops_waiting_for_another_s_download(german_french_hub, make_translator):
+    gate, translator = german_french_hub.hold("opus-mt-de-fr"), make_translator()
+    with ThreadPoolExecutor(1) as other:
+        downloading = other.submit(translator.compare, QUESTION, "fr", "de", route="direct")
+        assert german_french_hub.half_sent.wait(60)
+        before, job = set(threading.enumerate()), translator.read(QUESTION, "fr", "de")
+        stream = translator.stream(translator.planner.plan("de", "fr"), [RouteChoice("direct")], [job])
+        next(states for states in stream if states[0].progress and states[0].progress.unit == "bytes")
+        (waiter,) = (thread for thread in set(threading.enumerate()) - before if thread.name.endswith("(work)"))
+        stream.close()
+        waiter.join(20)
+        gate.set()
+        assert (waiter.is_alive(), downloading.result().text) == (False, DIRECT[0])

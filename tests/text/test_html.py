@@ -1,3 +1,4 @@
+import html
 import re
 from contextlib import suppress
 
@@ -33,11 +34,17 @@ def shouted(source):
             "<p translate=no>a<p>b<li class='x notranslate'>c<li>d",
             "<p translate=no>a<p>B<li class='x notranslate'>c<li>D",
         ),
-        ("<img translate=no alt=a>b<br/>c<!-- d -->", "<img translate=no alt=a>B<br/>C<!-- d -->"),
+        ("<img translate=no alt=a>b<br/>C c<!-- d -->", "<img translate=no alt=a>B<br/>C C<!-- d -->"),
         ("caf&eacute; &lt;b&gt; &amp;&nbsp;1 < 2 a&b", "CAFÉ &lt;B&gt; &amp;&nbsp;1 &lt; 2 A&amp;B"),
         ("<!DOCTYPE html><p>&#49;&#x32;</p>", "<!DOCTYPE html><p>&#49;&#x32;</p>"),
         ("a &lt;b k0&gt; <i>c</i>", "A &lt;b k0&gt; <i>C</i>"),
         ("a <a href='never ends", "A <a href='never ends"),
+        ("H<sub>2</sub>O in m<sup>2</sup> dog<sup>1</sup>", "H<sub>2</sub>O IN m<sup>2</sup> DOG<sup>1</sup>"),
+        (
+            "<td translate=no><p>a<td>b<p><span translate=no>c<p>d",
+            "<td translate=no><p>a<td>B<p><span translate=no>c<p>D",
+        ),
+        ("<li translate=no>a<ul><li>b</ul><li>c", "<li translate=no>a<ul><li>b</ul><li>C"),
         ("a<script>never ends", "A<script>never ends"),
     ],
 )
@@ -45,18 +52,56 @@ def test_only_the_text_changes(source, expected):
     assert shouted(source) == expected
 
 
-def test_inline_tags_stay_in_their_passage_and_blocks_end_one():
-    assert Page("<h1>One</h1><p>a <em>b</em> c<br>d</p>").passages == ["One", "a <em k0>b</em k1> c", "d"]
+@pytest.mark.parametrize(
+    ("source", "passages"),
+    [
+        ("<h1>One</h1><p>a <em>b</em> c<br>Two</p>", ["One", "a <em k0>b</em k1> c", "Two"]),
+        ("one<br>sentence", ["one <img k0/>sentence"]),
+        ("a <a href=x><i class=icon> </i></a> b", ["a <img k0/> b"]),
+        ("a <span translate=no>b<br>C</span> d", ["a <code>k0</code> d"]),
+        ("C<sub>6</sub>H<sub>12</sub>O<sub>6</sub> is sweet<sup>3</sup>", ["<code>k0</code> is sweet<img k1/>"]),
+        ("<div translate=no>a <b>b <span translate=yes>c</span></b> d</div>", ["<span k0>c</span k1>"]),
+    ],
+)
+def test_a_passage_is_what_reads_as_running_text(source, passages):
+    assert Page(source).passages == passages
 
 
 PIECES = ("<p>", "</p>", "<b>", "</b>", "<a href='x'>", "<code>", "</code>", "<script>", "</script>", "<!--", "-->")
 
 
-@given(st.lists(st.sampled_from((*PIECES, "<", ">", "&", "&amp;", "\n", "\r\n", " ", "word", "</>", "<![", "<?"))))
-def test_an_unchanged_translation_gives_the_source_back(pieces):
+@given(
+    st.lists(
+        st.sampled_from(
+            (
+                *PIECES,
+                "<",
+                ">",
+                "&",
+                "&amp;",
+                "\n",
+                "\r\n",
+                " ",
+                "word",
+                "<br>",
+                "<sub>",
+                "</sub>",
+                "2",
+                "</>",
+                "<![",
+                "<?",
+            )
+        )
+    )
+)
+def test_nothing_is_lost_or_moved_on_the_way_there_and_back(pieces):
+    def plain(text):
+        return "".join(html.unescape(text).split()).lower()
+
     with suppress(InputError):
-        page = Page("".join(pieces))
-        assert page.join(page.passages) == "".join(pieces)
+        page = Page(source := "".join(pieces))
+        assert page.join(page.passages) == source
+        assert plain(page.join([passage.replace("word", "WORD") for passage in page.passages])) == plain(source)
 
 
 def test_what_a_model_writes_never_becomes_markup():

@@ -3,7 +3,8 @@ import re
 import socket
 import threading
 import time
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
+from urllib.request import urlopen
 
 import httpx2
 import pytest
@@ -152,11 +153,12 @@ def test_every_other_failure_has_the_same_shape_and_any_origin_may_read_it(api, 
     replies = [
         *(api.post("translate", content=body, headers=as_json) for body in ("[]", "{", "[" * 100_000, b"\xff")),
         api.post("translate", content="x", headers={"content-type": "multipart/form-data"}),
+        api.post("suggest"),
         api.get("translate"),
         api.post("translate", content=iter([b"x" * 10**6] * 4), headers=as_json),
         api.post("translate", json=ASKED),
     ]
-    assert [reply.status_code for reply in replies] == [400] * 5 + [405, 413, 500]
+    assert [reply.status_code for reply in replies] == [400] * 5 + [404, 405, 413, 500]
     assert {(*reply.json(), reply.headers["access-control-allow-origin"]) for reply in replies} == {("error", "*")}
     assert "Hund" not in caplog.text + replies[-1].text
     preflight = api.options(
@@ -176,6 +178,11 @@ def begin_request(api, path, length, body=b""):
 def test_a_huge_request_is_refused_before_it_is_read(api, path):
     with begin_request(api, path, 10**10) as connection:
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_the_longest_text_fits_in_the_address(api):
+    with urlopen(f"{api.base_url}detect?{urlencode({'q': 'привет ' * 7_000})}", data=b"") as reply:
+        assert json.load(reply)[0]["language"] == "ru"
 
 
 def test_work_is_dropped_when_its_client_leaves(api, starter, monkeypatch):

@@ -106,6 +106,7 @@ def test_examples_differ_and_swap_turns_them_round(starter, visit):
         assert expected.source.language == example.source
         page.expect_columns(*([s.text for s in route.sentences] for route in (expected.direct, expected.bridged)))
         expect(page.results).to_contain_text("The marked words differ")
+    expect(page.tab.get_by_role("button", name="Copy recommended")).to_be_enabled()
     page.press("Swap languages")
     expect(page.text).to_have_value(expected.text)
     expect(page.source).to_have_value("French")

@@ -54,10 +54,15 @@ def test_one_visitor_cannot_take_every_place_or_another_s_allowance():
     with ExitStack() as held:
         for _ in range(3):
             held.enter_context(limits.translation("greedy", 2_000))
-        for cause in ("under way", "too fast"):
-            with pytest.raises(TooFastError, match=cause):
-                held.enter_context(limits.translation("greedy", 2_000))
-        held.enter_context(limits.translation("other", 2_000))
+        with pytest.raises(TooFastError, match="under way"):
+            held.enter_context(limits.translation("greedy", 2_000))
+        held.enter_context(limits.translation("greedy", 20))
+        with pytest.raises(TooFastError, match="too fast"):
+            held.enter_context(limits.translation("greedy", 20))
+        held.enter_context(limits.translation("other", 200_000))
+        with pytest.raises(TooFastError, match="under way"):
+            held.enter_context(limits.translation("other", 2_000))
+        held.enter_context(limits.translation("third", 50_000))
 
 
 def test_new_downloads_are_limited_and_models_on_disk_go_on(german_french_hub, make_translator, serve):
@@ -83,6 +88,7 @@ def test_joining_and_voting_are_limited_and_raters_at_one_address_do_not_share_a
         votes = [client.post(f"rate/{link}/vote", json={"number": n, "choice": "a"}, headers=token) for n in (1, 2, 3)]
         assert [vote.status_code for vote in votes] == [200, 200, 429]
     assert len(store.load("study").votes) == 4
+    assert [client.post(f"rate/{link}/standing", headers=token).status_code for _ in range(10)] == [200] * 9 + [429]
 
 
 def test_on_the_page_a_vote_that_comes_too_fast_can_be_cast_again_and_translating_is_limited(

@@ -57,6 +57,14 @@ def test_translation_follows_typing_and_the_recommendation_follows_the_columns(s
     assert page.clipboard() == expected.text
 
 
+def test_a_word_that_a_phone_s_keyboard_leaves_in_composition_is_translated(starter, visit):
+    page = visit(starter, {"from": "de", "to": "en"})
+    page.text.press_sequentially("Ich habe einen ")
+    composing = {"text": "Hund.", "selectionStart": 5, "selectionEnd": 5}
+    page.tab.context.new_cdp_session(page.tab).send("Input.imeSetComposition", composing)
+    page.expect_columns(["I have a dog."], [])
+
+
 def test_blind_mode_has_no_trace_of_the_recommendation(german_french_hub, make_translator, visit):
     page = visit(make_translator(), {"from": "de", "text": QUESTION})
     expect(page.tab.locator(".recommended")).to_have_count(1)
@@ -114,11 +122,11 @@ def test_a_full_server_says_so_and_still_takes_a_sentence(starter, visit, batche
 def test_places_are_counted_and_given_back():
     gate = admission.Admission()
     with ExitStack() as held:
-        for _ in range(4):
+        for _ in range(6):
             held.enter_context(gate.place(50_000))
         with pytest.raises(BusyError, match="long texts"):
             held.enter_context(gate.place(1_001))
-        for _ in range(admission.MOST_TEXTS - 4):
+        for _ in range(admission.MOST_TEXTS - 6):
             held.enter_context(gate.place(30))
         with pytest.raises(BusyError, match="in a moment"):
             held.enter_context(gate.place(30))

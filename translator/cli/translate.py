@@ -56,7 +56,7 @@ def translate(
     else:
         _print_plain(results, lines)
     if not as_json:
-        _print_remarks(results, lines)
+        _print_remarks(texts, results, lines, shows_both=wanted == "both")
     if failed := [number for number, result in enumerate(results, start=1) if result.error]:
         raise InputError(
             f"{len(failed)} line(s) are left untranslated, the first being line {failed[0]}. "
@@ -115,13 +115,14 @@ def _styled(runs: list[Run], english: str | None) -> Text:
     return cell.append(f"\n{english}", "dim") if english else cell
 
 
-def _print_remarks(results: list[Comparison], lines: bool) -> None:
+def _print_remarks(texts: list[str], results: list[Comparison], lines: bool, *, shows_both: bool) -> None:
     remarks: dict[str, None] = {}
-    for number, result in enumerate(results, start=1):
-        place = f"Line {number}: " if lines else ""
-        if result.text.strip():
+    for number, (text, result) in enumerate(zip(texts, results, strict=True), start=1):
+        place, routes = f"Line {number}: " if lines else "", _routes(result).values()
+        if text.strip():
             remarks |= dict.fromkeys(place + note for note in result.notes)
-        for route in _routes(result).values():
-            remarks |= dict.fromkeys(text if text in route.model_warnings else place + text for text in route.warnings)
+        of_models = {warning for route in routes for warning in route.model_warnings}
+        warnings = [warning for route in routes for warning in route.warnings] if shows_both else result.warnings
+        remarks |= dict.fromkeys(warning if warning in of_models else place + warning for warning in warnings)
     for remark in remarks:
         console.say(remark)

@@ -21,5 +21,7 @@ class SentenceCache(Generic[Result]):
         return kept[0] if kept else None
 
     def put(self, scope: Hashable, sentence: str, result: Result) -> None:
+        size = len(sentence) + _ENTRY_CHARACTERS
         with self._lock:
-            self._results[scope, sentence] = result, len(sentence) + _ENTRY_CHARACTERS
+            if size <= self._results.maxsize:
+                self._results[scope, sentence] = result, size

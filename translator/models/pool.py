@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from translator import allocator
@@ -64,8 +64,7 @@ class Pool:
 
         # Whoever waits for the same model sees its download too.
         while not slot.loading.acquire(timeout=0.2):
-            if slot.progress:
-                report(slot.progress)
+            report(replace(slot.progress or Progress("Getting ready"), is_shared=True))
         try:
             if slot.engine is None:
                 slot.lease = slot.lease or fetch(share)

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from translator.errors import BusyError, TooFastError
 
-MOST_TEXTS, MOST_CHARACTERS, MOST_LONG_CHARACTERS = 64, 50_000, 200_000
-_MOST_LONG_TEXTS = 16
+MOST_TEXTS, MOST_CHARACTERS, MOST_OF_A_REQUEST = 64, 50_000, 200_000
+_MOST_LONG_TEXTS, _MOST_LONG_CHARACTERS = 16, 300_000
 _LONG = 1_000  # Characters. Long texts never take the places of short ones.
 _MOST_OF_A_VISITOR, _MOST_LONG_OF_A_VISITOR = 24, 3
 
@@ -24,11 +24,16 @@ class Admission:
             wanted = [*self._texts, (characters, visitor)]
             long = [length for length, _ in wanted if length > _LONG]
             own = [length for length, owner in wanted if visitor and owner == visitor]
-            if len(own) > _MOST_OF_A_VISITOR or sum(length > _LONG for length in own) > _MOST_LONG_OF_A_VISITOR:
+            own_long = [length for length in own if length > _LONG]
+            if (
+                len(own) > _MOST_OF_A_VISITOR
+                or len(own_long) > _MOST_LONG_OF_A_VISITOR
+                or sum(own_long) > MOST_OF_A_REQUEST
+            ):
                 raise TooFastError("You have too many texts under way. Wait for them, and try again.", 5)
             if len(wanted) > MOST_TEXTS:
                 raise BusyError("The server is busy. Try again in a moment.")
-            if len(long) > _MOST_LONG_TEXTS or sum(long) > MOST_LONG_CHARACTERS:
+            if len(long) > _MOST_LONG_TEXTS or sum(long) > _MOST_LONG_CHARACTERS:
                 raise BusyError("The server is busy with long texts. Try again in a minute, or with a paragraph.")
             self._texts = wanted
         try:

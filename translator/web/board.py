@@ -101,7 +101,10 @@ class Board:
         first, second = self._run.shown.values()
         with closing(self._translator.stream_recommended([job], [first], [second])) as stream:
             for (state,) in stream:
-                best = state.translations[0] if state.translations else None
+                self._run.best = best = state.translations[0] if state.translations else None
+                if state.error:
+                    failure = render("failure.html", message=f"Nothing can be recommended. {state.error}")
+                    yield View(self._status, failure + render_results(job, columns, chosen), has_columns=True)
                 yield View(self._status, render_results(job, columns, chosen, best), has_columns=True) if best else None
 
     def _draw(self, job: Job, columns: list[Column], chosen: Choices) -> str:

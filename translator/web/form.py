@@ -51,8 +51,7 @@ def swapped(form: Form, visit: Visit, translator: Translator) -> Form:
         return restored(form, visit)  # Swapping back gives the original, not a translation of its translation.
     job, shown = visit.run.job, list(visit.run.shown.values())
     if job and shown and (job.text, job.target) == (form.text, form.target):
-        best = translator.recommend([job], shown[:1], shown[1:]) if len(shown) > 1 else shown
-        turned = visit.replace(form, replace(turned, text=best[0].text))
+        turned = visit.replace(form, replace(turned, text=(visit.run.best or shown[0]).text))
         visit.swapped_to = turned if visit.displaced == form else None
     return turned
 

@@ -17,6 +17,7 @@ from translator.settings import Settings
 from translator.spaces import is_on_a_space
 from translator.web.admission import Admission
 
+_RATERS_AT_AN_ADDRESS = 10
 _INTERNAL = [
     ipaddress.ip_network(block)
     for block in ("10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
@@ -38,18 +39,23 @@ class Limits:
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
         self._translations = RateLimitItemPerMinute(settings.translations_a_minute)
         self._votes = RateLimitItemPerMinute(settings.votes_a_minute)
+        self._ratings = RateLimitItemPerMinute(_RATERS_AT_AN_ADDRESS * settings.votes_a_minute)
         self._downloads = RateLimitItemPerHour(settings.downloads_an_hour)
 
     @contextmanager
     def translation(self, visitor: str, characters: int = 0, count: int = 1) -> Iterator[None]:
         """Counts it, and holds a place for it among the server's work."""
         cost = min(count, self._translations.amount)
-        self._count(self._translations, "translations", visitor, "You are asking for translations too fast.", cost)
         with self._admission.place(characters, visitor if self.is_on else None):
+            self._count(self._translations, "translations", visitor, "You are asking for translations too fast.", cost)
             yield
 
     def vote(self, visitor: str) -> None:
         self._count(self._votes, "votes", visitor, "That came too fast, and was not stored.")
+
+    def rating(self, visitor: str) -> None:
+        """Any call of a rater's page. A whole class may share one address."""
+        self._count(self._ratings, "ratings", visitor, "Too much has come from your address, and this was not stored.")
 
     def download(self) -> None:
         """For all visitors together, since it is the server's disk and line that they share."""
@@ -58,6 +64,7 @@ class Limits:
     def _count(self, limit: RateLimitItem, kind: str, visitor: str, refusal: str, cost: int = 1) -> None:
         if self.is_on and not self._limiter.hit(limit, kind, visitor, cost=cost):
             seconds = max(1, math.ceil(self._limiter.get_window_stats(limit, kind, visitor).reset_time - time.time()))
+            seconds = seconds if cost == 1 else limit.get_expiry()  # The oldest count alone may not free enough.
             wait = f"{seconds} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
             raise TooFastError(f"{refusal} Try again in {wait}.", seconds)
 

@@ -18,7 +18,7 @@ from translator.spaces import is_on_a_space, is_on_zero_gpu
 from translator.web import compare_tab
 from translator.web.admission import MOST_TEXTS
 from translator.web.api import app as api
-from translator.web.front import Front
+from translator.web.front import MOST_BYTES, Front
 from translator.web.judging import rater_page, scores_page, studies_page
 from translator.web.limits import Limits, is_loopback
 from translator.web.render import STATIC, render
@@ -107,6 +107,7 @@ def launch(
         raise InputError(
             f"Cannot listen on {place}: it is taken, or not this machine's. Try --port or --host."
         ) from None
+    page.server.config.h11_max_incomplete_event_size = MOST_BYTES  # deep-translator sends its text in the address.
     return page, address
 
 

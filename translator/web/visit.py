@@ -37,6 +37,7 @@ class Run:
     visitor: str = ""
     job: Job | None = None
     shown: dict[RouteKind, Translation] = field(default_factory=dict)
+    best: Translation | None = None  # The recommended one of those.
     ballot: OpenBallot | None = None
 
 

@@ -31,6 +31,7 @@ def watch(connection: Connection) -> None:
     connection.execute("CREATE TEMP TABLE changed (study, kind, row)")
     events = [(f"INSERT ON {table}", study.format(row="new"), table, "new.rowid") for table, study in _STUDY_OF.items()]
     events += [(f"{verb} ON studies", "new.id", "study", "NULL") for verb in ("INSERT", "UPDATE")]
+    events += [("UPDATE OF is_closed ON studies", "new.id", "closed", "new.is_closed")]
     events += [("DELETE ON votes", "old.study", "undone", "old.id")]
     events += [("DELETE ON studies", "old.id", "deleted", "coalesce(old.link, old.folded_name)")]
     for number, (event, study, kind, row) in enumerate(events):
@@ -45,7 +46,11 @@ def collect(connection: Connection) -> dict[str, Change]:
     for study in connection.execute("SELECT * FROM studies WHERE id IN (SELECT study FROM changed)").fetchall():
         noted = "SELECT row FROM changed WHERE study = :study AND kind = '{table}'"
         undone = connection.execute(noted.format(table="undone"), {"study": study["id"]})
-        found[_key(study)] = {"undone": [vote for (vote,) in undone], **_rows(connection, study, f"rowid IN ({noted})")}
+        change = {"undone": [vote for (vote,) in undone], **_rows(connection, study, f"rowid IN ({noted})")}
+        # Only where it has changed, or another server's vote would open a closed study again.
+        for (is_closed,) in connection.execute(noted.format(table="closed"), {"study": study["id"]}):
+            change["closed"] = is_closed
+        found[_key(study)] = change
     return found
 
 
@@ -56,17 +61,25 @@ def studies(connection: Connection) -> dict[str, int]:
 
 def whole(connection: Connection, study_id: int) -> Change:
     study = connection.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
-    return {"whole": True, **_rows(connection, study, "{study} = :study")}
+    return {"closed": study["is_closed"], **_rows(connection, study, "{study} = :study")}
 
 
-def apply(connection: Connection, key: str, change: Change) -> None:
+def can_make_study(change: Change) -> bool:
+    """A study with a link is made with all its sentences. The others gain theirs vote by vote."""
+    return "items" in change or not change["study"]["link"]
+
+
+def apply(connection: Connection, key: str, change: Change) -> bool:
+    """False where it belongs to a study that is not there. Applying a change twice does no harm."""
     study_id = studies(connection).get(key)
-    if change.get("deleted") or change.get("whole"):
-        connection.execute("DELETE FROM studies WHERE id = ?", (study_id,))
-        study_id = None
     if change.get("deleted"):
-        return
+        connection.execute("DELETE FROM studies WHERE id = ?", (study_id,))
+        return True
+    if study_id is None and not can_make_study(change):
+        return False
     study_id = _put_study(connection, study_id, key, change["study"])
+    if "closed" in change:
+        connection.execute("UPDATE studies SET is_closed = ? WHERE id = ?", (change["closed"], study_id))
     undone = [(study_id, vote) for vote in change.get("undone", ())]
     connection.executemany("DELETE FROM votes WHERE study = ? AND id = ?", undone)
     first = _first_comparison(connection, study_id)
@@ -80,6 +93,7 @@ def apply(connection: Connection, key: str, change: Change) -> None:
             insert = f"INSERT OR {verb} INTO {table} ({', '.join(names)}) VALUES (:{', :'.join(names)})"
             with suppress(IntegrityError):  # A task whose rater's file was lost. Votes stand on their own.
                 connection.execute(insert, row)
+    return True
 
 
 def _key(study: Row) -> str:
@@ -113,8 +127,7 @@ def _put_study(connection: Connection, study_id: int | None, key: str, study: di
     if study_id is not None:
         (known,) = connection.execute("SELECT systems FROM studies WHERE id = ?", (study_id,)).fetchone()
         systems = json.dumps(json.loads(known) | json.loads(study["systems"]))
-        update = "UPDATE studies SET systems = ?, is_closed = ? WHERE id = ?"
-        connection.execute(update, (systems, study["is_closed"], study_id))
+        connection.execute("UPDATE studies SET systems = ? WHERE id = ?", (systems, study_id))
         return study_id
     # Two servers each gave a study this name. One without a link is known by its name, so it keeps that.
     rename = "UPDATE studies SET name = name || ?1, folded_name = folded_name || ?1 WHERE folded_name = ?2"

@@ -4,14 +4,13 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from translator.errors import StorageError
-from translator.evaluation.studies import changes
-from translator.evaluation.studies.lasting import LastingFolder, note_unrecorded_change
+from translator.evaluation.studies.lasting import LastingFolder, owing
 
 SCHEMA_VERSION = 1
 _WAIT_SECONDS = 60
@@ -41,14 +40,8 @@ class Database:
         """All of it is on disk when the block ends, and in the lasting folder; or none of it."""
         self.check_can_store()
         self._catch_up()
-        with self._transaction() as connection:
-            if self._lasting:
-                changes.watch(connection)
+        with self._transaction() as connection, (self._lasting.recording if self._lasting else owing)(connection):
             yield connection
-            if self._lasting:
-                self._lasting.record(connection)
-            elif connection.total_changes:
-                note_unrecorded_change(connection)
 
     def check_can_store(self) -> None:
         if self.refusal:
@@ -57,9 +50,12 @@ class Database:
     def _catch_up(self) -> None:
         if self._lasting and self._next_look <= min(time.monotonic(), self._last_look):
             with self._transaction() as connection:
-                if self._next_look <= time.monotonic():
-                    self._lasting.catch_up(connection)
-                    self._next_look = time.monotonic() + _LOOK_SECONDS
+                if self._next_look > time.monotonic():
+                    return
+                self._lasting.catch_up(connection)
+                self._next_look = time.monotonic() + _LOOK_SECONDS
+            with suppress(StorageError):  # It is tried again at the next start, and must not hold up a vote.
+                self.erase_deleted()
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -69,9 +65,11 @@ class Database:
             connection.execute("COMMIT")
 
     def erase_deleted(self) -> None:
-        """The log keeps old pages, with their texts, until it is cut."""
+        """From the lasting folder, and from SQLite's log, which keeps old pages until it is cut."""
         with self._writing, self._connect() as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            if self._lasting:
+                self._lasting.erase_deleted(connection)
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:

@@ -53,7 +53,7 @@ class Dealer:
         ).fetchall()
 
     def deal(self, schedule: Sequence[VoteKind], design: Design) -> None:
-        number = len(self._earlier) + 1
+        number = self._earlier[-1]["number"] + 1 if self._earlier else 1  # A lasting folder may have lost one.
         if schedule[number - 1] == "first":
             task = self._first(design.overlap, remaining=schedule[number:].count("first"))
         else:

@@ -123,7 +123,9 @@ class Rating:
     def _standing(self, connection: Connection, study: Row, rater: Row) -> Standing:
         schedule = json.loads(rater["schedule"])
         if not (task := _current_task(connection, rater)):
-            (dealt,) = connection.execute("SELECT count(*) FROM tasks WHERE rater = ?", (rater["id"],)).fetchone()
+            (dealt,) = connection.execute(
+                "SELECT coalesce(max(number), 0) FROM tasks WHERE rater = ?", (rater["id"],)
+            ).fetchone()
             if dealt == len(schedule):
                 return Standing(rater["name"], len(schedule), len(schedule), None)
             Dealer(connection, rater, self._chance).deal(schedule, rows.study_of(study).design)

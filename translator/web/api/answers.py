@@ -7,7 +7,7 @@ from typing import Any
 
 from translator.languages import ENGLISH, base_language, language_name, parse_language
 from translator.reading import AUTOMATIC
-from translator.results import Comparison, Detection, Translation
+from translator.results import Comparison, Detection
 from translator.service import RouteOption, Translator, Watch
 from translator.text.document import split_text
 from translator.text.html import Page
@@ -51,7 +51,7 @@ class Answers:
                 : request.alternatives
             ]
 
-        warnings = [warning for item in items for result in item.results for warning in _warnings(result)]
+        warnings = [warning for item in items for result in item.results for warning in result.warnings]
         return Translated(
             translatedText=each(lambda item: item.text),
             detectedLanguage=None if source else each(lambda item: _guesses(item.source)[0]),
@@ -125,21 +125,9 @@ def _guesses(found: Detection) -> list[Detected]:
     ]
 
 
-def _routes(result: Comparison) -> list[Translation]:
-    return [route for route in (result.direct, result.bridged) if route and route.steps]
-
-
-def _warnings(result: Comparison) -> list[str]:
-    """Of a failed check only where every route failed it, since otherwise the sound sentence was chosen."""
-    routes = _routes(result)
-    rows = zip(*(route.sentences for route in routes), strict=True)
-    failed = [warning for row in rows if all(s.warnings for s in row) for s in row for warning in s.warnings]
-    return [*(warning for route in routes for warning in route.model_warnings), *failed]
-
-
 def _alternatives(text: str, result: Comparison) -> Iterator[str]:
     """Each route's translation, then the text with every sentence's second candidate, its third, and so on."""
-    routes = _routes(result)
+    routes = [route for route in (result.direct, result.bridged) if route and route.steps]
     yield from (route.text for route in routes)
     document = split_text(text, result.source.language or ENGLISH)
     for rank in range(max((len(s.alternatives) for route in routes for s in route.sentences), default=0)):

@@ -31,11 +31,13 @@ from translator.web.limits import Limits, visitor_of
 from translator.web.render import render
 
 PATHS = {"/translate", "/compare", "/detect", "/languages", "/health", "/docs", "/openapi.json", "/spec"}
+PATHS |= {"/translate_file", "/suggest", "/frontend/settings"}  # LibreTranslate has these, and we say that we do not.
 CORS_HEADERS = {
     "Access-Control-Allow-Origin": "*",
     "Access-Control-Allow-Methods": "GET, POST",
     "Access-Control-Allow-Headers": "Authorization, Content-Type",
-    "Access-Control-Expose-Headers": "Retry-After",
+    "Access-Control-Expose-Headers": "Authorization, Retry-After",
+    "Access-Control-Allow-Credentials": "true",
     "Access-Control-Max-Age": "1728000",
 }
 _FAILURES = {

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StrictStr, model_validator
 
-from translator.web.admission import MOST_CHARACTERS, MOST_LONG_CHARACTERS
+from translator.web.admission import MOST_CHARACTERS, MOST_OF_A_REQUEST
 
 MOST_ITEMS = 2_000
 
@@ -25,7 +25,7 @@ class DetectRequest(BaseModel):
     q: StrictStr | list[StrictStr] = Field(
         validation_alias=AliasChoices("q", "text"),
         description=f"A text of up to {MOST_CHARACTERS:,} characters. In JSON also an array of up to {MOST_ITEMS:,} "
-        f"texts, with {MOST_LONG_CHARACTERS:,} characters in all.",
+        f"texts, with {MOST_OF_A_REQUEST:,} characters in all.",
         examples=["Wo arbeiten Sie?"],
         json_schema_extra=_one_or_many,
     )
@@ -42,8 +42,8 @@ class DetectRequest(BaseModel):
             raise ValueError("q is empty")
         if max(lengths) > MOST_CHARACTERS:
             raise ValueError(f"A text has {max(lengths):,} characters, and the limit is {MOST_CHARACTERS:,}")
-        if len(lengths) > MOST_ITEMS or sum(lengths) > MOST_LONG_CHARACTERS:
-            raise ValueError(f"A request may hold {MOST_ITEMS:,} texts, and {MOST_LONG_CHARACTERS:,} characters in all")
+        if len(lengths) > MOST_ITEMS or sum(lengths) > MOST_OF_A_REQUEST:
+            raise ValueError(f"A request may hold {MOST_ITEMS:,} texts, and {MOST_OF_A_REQUEST:,} characters in all")
         return self
 
 

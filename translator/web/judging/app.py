@@ -29,7 +29,7 @@ def new_app(guard: Guard) -> FastAPI:
     async def guarded(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
         try:
             guard(request)
-        except HTTPException as refusal:
+        except (HTTPException, TranslatorError) as refusal:
             response = explain(request, refusal)
         else:
             response = await proceed(request)

@@ -18,7 +18,11 @@ Token = Annotated[str, Depends(bearer)]
 
 
 def build(rating: Rating, limits: Limits) -> FastAPI:
-    app = new_app(lambda request: limit_size(request, 50_000, "The request is too large."))
+    def guard(request: Request) -> None:
+        limit_size(request, 50_000, "The request is too large.")
+        limits.rating(visitor_of(request))
+
+    app = new_app(guard)
 
     @app.get("/{link}")
     def page(link: str) -> HTMLResponse:
@@ -40,7 +44,7 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
 
     @app.post("/{link}/vote")
     def vote(link: str, token: Token, answer: Answer) -> dict[str, Any]:
-        limits.vote(token)  # By rater, since a whole class may share one address.
+        limits.vote(token)
         return _view(rating.vote(link, token, answer))
 
     @app.post("/{link}/undo")

@@ -8,12 +8,12 @@ let isTyped = false;
 function pressSoon({ target, isComposing }) {
   if (target !== textBox()) return;
   clearTimeout(pause);
-  if (isComposing) return; // An input method's letters are not yet the text.
   const press = () => {
     isTyped = true;
     document.getElementById("go").click();
   };
-  pause = setTimeout(press, target.value ? PAUSE_MILLISECONDS : 0);
+  // An input method's letters may not be the text yet, but phones leave the last word in that state.
+  pause = setTimeout(press, !target.value ? 0 : isComposing ? 4 * PAUSE_MILLISECONDS : PAUSE_MILLISECONDS);
 }
 
 document.addEventListener("input", pressSoon);

@@ -1,0 +1,188 @@
+"""HTML as tokens that join to give it back, each with the part that it plays in a sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from itertools import accumulate
+from typing import Literal
+
+from translator.errors import InputError
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ENDS_A_PARAGRAPH = _names(
+    "address article aside blockquote center dd details dialog div dl dt fieldset figcaption figure footer form h1 h2 "
+    "h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre section summary table ul"
+)
+_BLOCKS = _ENDS_A_PARAGRAPH | _names(
+    "base body br button caption col colgroup head html iframe label legend link meta noscript optgroup option select "
+    "tbody td template textarea tfoot th thead title tr"
+)
+_VOID = _names("area base br col embed hr img input link meta source track wbr")
+_UNSEEN = _names("script style")
+_KEPT = _UNSEEN | _names("code kbd math pre samp svg textarea var")
+# An element whose end tag may be left out, and the start tags that end it.
+_ENDED_BY = {
+    "p": _ENDS_A_PARAGRAPH,
+    "li": {"li"},
+    "option": {"option", "optgroup"},
+    "tr": {"tr", "tbody", "tfoot"},
+    **dict.fromkeys(("dt", "dd"), ("dt", "dd")),
+    **dict.fromkeys(("td", "th"), ("td", "th", "tr", "tbody", "tfoot")),
+}
+_SCOPES, _LISTS = _names("button select table"), _names("dl menu ol ul")  # An implied end reaches no further out.
+_DEEPEST = 50
+_BASE = {"sub": re.compile(r"(?<![&\w])\w{1,12}$"), "sup": re.compile(r"(?<![&\w])(?:\d{1,9}|\w{1,2})$")}
+
+# A "kept" one is read as a word of its sentence; a "point" stands beside the words, a "break" after a space.
+_Role = Literal["text", "open", "close", "point", "kept", "break", "block"]
+
+
+@dataclass(frozen=True)
+class Token:
+    raw: str
+    role: _Role
+    name: str = ""
+
+
+class _Reader(HTMLParser):
+    """Notes where each token starts, so that it can be cut from the source as it is."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self.starts: list[tuple[int, _Role, str]] = []
+        self._lines = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
+        self._open: list[tuple[str, _Role]] = []  # Each element, with the role of the text in it.
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._end_implied(tag)
+        given = {name: (value or "").lower() for name, value in attrs}
+        inside = self._inside()
+        is_kept = tag in _KEPT or given.get("translate") == "no" or "notranslate" in given.get("class", "").split()
+        if inside == "text" and is_kept:
+            inside = "block" if tag in _BLOCKS else "point" if tag in _UNSEEN else "kept"
+        elif inside == "block" and given.get("translate") in ("yes", "") and not is_kept:
+            inside = "block" if any(name in _KEPT for name, _ in self._open) else "text"
+        if tag in _VOID:
+            self._note_tag(tag, self._inside(), "point")
+        else:
+            self._open.append((tag, inside))
+            self._note_tag(tag, inside, "open")
+
+    def _end_implied(self, tag: str) -> None:
+        for depth in reversed(range(max(0, len(self._open) - _DEEPEST), len(self._open))):
+            name = self._open[depth][0]
+            if tag in _ENDED_BY.get(name, ()):
+                del self._open[depth:]
+            elif name in _SCOPES or (name in _LISTS and tag not in _ENDED_BY["td"]):
+                return
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._note_tag(tag, self._inside(), "point")
+
+    def handle_endtag(self, tag: str) -> None:
+        depth = next((depth for depth in reversed(range(len(self._open))) if self._open[depth][0] == tag), None)
+        self._note_tag(tag, self._inside() if depth is None else self._open[depth][1], "close")
+        del self._open[len(self._open) if depth is None else depth :]
+
+    def handle_data(self, data: str) -> None:
+        self._note(self._inside())
+
+    def handle_comment(self, data: str) -> None:
+        self._note("point" if self._inside() == "text" else self._inside())
+
+    def handle_decl(self, decl: str) -> None:
+        self._note("block")
+
+    def unknown_decl(self, data: str) -> None:
+        self._note("block")
+
+    def handle_pi(self, data: str) -> None:
+        self._note("kept" if self._inside() == "text" else self._inside())
+
+    def _inside(self) -> _Role:
+        return self._open[-1][1] if self._open else "text"
+
+    def _note_tag(self, tag: str, inside: _Role, role: _Role) -> None:
+        self._note(inside if inside != "text" else "block" if tag in _BLOCKS else role, tag)
+
+    def _note(self, role: _Role, name: str = "") -> None:
+        line, column = self.getpos()
+        self.starts.append((self._lines[line - 1] + column, role, name))
+
+
+def tokenize(source: str) -> list[Token]:
+    return list(_soft_breaks(_scripts(_empty_elements(_read(source)))))
+
+
+def _read(source: str) -> list[Token]:
+    reader = _Reader(source)
+    try:
+        reader.feed(source)
+    except AssertionError:  # How the parser refuses a marked section that it does not know.
+        raise InputError(f"The HTML cannot be read past line {reader.getpos()[0]}: a <![ begins nothing.") from None
+    # What is left is a tag, comment or script that never ends, or text that might have ended in an entity.
+    rest = reader.rawdata
+    role: _Role = "block" if re.match(r"<[a-zA-Z/!?]", rest) else reader._inside()
+    starts = [(0, "block", ""), *reader.starts, (len(source) - len(rest), role, "")]
+    ends = [*(start for start, _, _ in starts[1:]), len(source)]
+    return [
+        Token(source[start:end], role, name)
+        for (start, role, name), end in zip(starts, ends, strict=True)
+        if start < end
+    ]
+
+
+def _empty_elements(tokens: list[Token]) -> list[Token]:
+    """An icon or an anchor is one point. As a pair, it would be put around some word."""
+    done: list[Token] = []
+    for token in tokens:
+        start = len(done) - 1
+        while token.role == "close" and start >= 0 and (done[start].role == "point" or done[start].raw.isspace()):
+            start -= 1
+        if token.role == "close" and start >= 0 and (done[start].role, done[start].name) == ("open", token.name):
+            done[start:] = [Token("".join(part.raw for part in (*done[start:], token)), "point")]
+        else:
+            done.append(token)
+    return done
+
+
+def _scripts(tokens: list[Token]) -> list[Token]:
+    """A short sub- or superscript is part of a formula or a unit, or else the mark of a note."""
+    done: list[Token] = []
+    for token in tokens:
+        if token.role == "text" and done and done[-1].name == "sub formula" and (rest := re.match(r"\w+", token.raw)):
+            done += [part for part in (Token(rest[0], "kept"), Token(token.raw[rest.end() :], "text")) if part.raw]
+            continue
+        done.append(token)
+        roles = [(part.role, part.name) for part in done[-3:]]
+        if token.name not in ("sub", "sup") or roles != [("open", token.name), ("text", ""), ("close", token.name)]:
+            continue
+        if re.search(r"[^\W\d]{4}", done[-2].raw):
+            continue
+        script = "".join(part.raw for part in done[-3:])
+        del done[-3:]
+        base = _BASE[token.name].search(done[-1].raw) if done and done[-1].role == "text" else None
+        if base:
+            done[-1] = Token(base.string[: base.start()], "text")
+        is_formula = base or (done and done[-1].role == "kept")
+        done.append(
+            Token(
+                (base[0] if base else "") + script,
+                "kept" if is_formula else "point",
+                f"{token.name} formula" if is_formula else "",
+            )
+        )
+    return done
+
+
+def _soft_breaks(tokens: list[Token]) -> Iterator[Token]:
+    """A line break before a small letter is inside a sentence. Others end one, as in an address."""
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        is_between_words = before and after and before.role == after.role == "text"
+        is_soft = token.name == "br" and is_between_words and after and after.raw.lstrip()[:1].islower()
+        yield Token(token.raw, "break") if is_soft else token
