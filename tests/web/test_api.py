@@ -135,6 +135,7 @@ def test_libretranslate_s_codes_are_read_and_written(make_translator, serve):
         ({"target": "ja"}, "into Japanese"),
         ({"format": "pdf"}, "format: "),
         ({"alternatives": "many"}, "alternatives: "),
+        ({"alternatives": True}, "alternatives: "),
         ({"q": "<![ x", "format": "html"}, "cannot be read"),
     ],
 )
@@ -158,8 +159,9 @@ def test_every_other_failure_has_the_same_shape_and_any_origin_may_read_it(api, 
         api.post("translate", content=iter([b"x" * 10**6] * 4), headers=as_json),
         api.post("translate", json=ASKED),
     ]
-    assert [reply.status_code for reply in replies] == [400] * 5 + [404, 405, 413, 500]
+    assert [reply.status_code for reply in replies] == [400] * 5 + [404, 405, 400, 500]
     assert {(*reply.json(), reply.headers["access-control-allow-origin"]) for reply in replies} == {("error", "*")}
+    assert "over 3 MB" in replies[-2].text
     assert "Hund" not in caplog.text + replies[-1].text
     preflight = api.options(
         "translate", headers={"origin": "https://a.example", "access-control-request-method": "POST"}
@@ -177,7 +179,7 @@ def begin_request(api, path, length, body=b""):
 @pytest.mark.parametrize("path", ["/translate", "/gradio_api/queue/join"])
 def test_a_huge_request_is_refused_before_it_is_read(api, path):
     with begin_request(api, path, 10**10) as connection:
-        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+        assert connection.recv(100).startswith(b"HTTP/1.1 400")
 
 
 def test_the_longest_text_fits_in_the_address(api):

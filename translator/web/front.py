@@ -8,7 +8,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from translator.web.api.app import CORS_HEADERS, PATHS
 
 MOST_BYTES = 3_000_000  # The most text that a request may hold, with each character escaped at its longest.
-_TOO_LARGE = f"The request is over {MOST_BYTES // 10**6} MB. Send less text at once."
+_TOO_LARGE = (
+    f"The request is over {MOST_BYTES // 10**6} MB. Send less text at once."  # A 400: LibreTranslate has no 413.
+)
 _WITH_OWN_LIMITS = ("/studies/", "/scores/")
 
 
@@ -22,7 +24,7 @@ class Front:
         if scope["type"] != "http" or scope["path"].startswith(_WITH_OWN_LIMITS):
             return await self._page(scope, receive, send)
         if int(Headers(scope=scope).get("content-length", 0)) > MOST_BYTES:
-            return await JSONResponse({"error": _TOO_LARGE}, 413, CORS_HEADERS)(scope, receive, send)
+            return await JSONResponse({"error": _TOO_LARGE}, 400, CORS_HEADERS)(scope, receive, send)
         received = 0
 
         async def counted() -> Message:
@@ -30,7 +32,7 @@ class Front:
             nonlocal received
             message = await receive()
             if (received := received + len(message.get("body", b""))) > MOST_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
+                raise HTTPException(400, _TOO_LARGE)
             return message
 
         path = "/" + scope["path"].strip("/")  # Clients join addresses with a slash too many.

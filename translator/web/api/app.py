@@ -41,9 +41,8 @@ CORS_HEADERS = {
     "Access-Control-Max-Age": "1728000",
 }
 _FAILURES = {
-    400: "A field is missing or wrong, no model serves the pair, or a needed key is missing.",
+    400: "A field or a needed key is missing, a field is wrong, no model serves the pair, or the request is over 3 MB.",
     403: "The key is wrong.",
-    413: "The request is too large.",
     429: "Too many requests or downloads. `Retry-After` has the seconds to wait.",
     503: "The server is busy, or the hub did not give a model.",
 }

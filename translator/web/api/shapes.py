@@ -8,10 +8,20 @@ from translator.web.admission import MOST_CHARACTERS, MOST_OF_A_REQUEST
 
 MOST_ITEMS = 2_000
 
+Format = Literal["text", "html"]
+Routes = Literal["both", "direct", "bridged"]
+Numeral = Annotated[str, Field(pattern=r"^-?[0-9]+$")]
 
-def _or(default: object) -> BeforeValidator:
-    """Forms send an empty field for one that is not set."""
-    return BeforeValidator(lambda value: default if value in ("", None) else value)
+
+def _or(default: object, given: Any) -> BeforeValidator:
+    """For a field that is not set, forms send an empty one, and JSON may send null."""
+
+    def read(value: object) -> object:
+        if isinstance(value, bool):  # It would pass for a number.
+            raise ValueError("It cannot be true or false")
+        return default if value in ("", None) else value
+
+    return BeforeValidator(read, given | Literal[""] | None)
 
 
 def _one_or_many(schema: dict[str, Any]) -> None:
@@ -25,7 +35,7 @@ class DetectRequest(BaseModel):
     q: StrictStr | list[StrictStr] = Field(
         validation_alias=AliasChoices("q", "text"),
         description=f"A text of up to {MOST_CHARACTERS:,} characters. In JSON also an array of up to {MOST_ITEMS:,} "
-        f"texts, with {MOST_OF_A_REQUEST:,} characters in all.",
+        f"texts, with {MOST_OF_A_REQUEST:,} characters in all. It may also be named `text`.",
         examples=["Wo arbeiten Sie?"],
         json_schema_extra=_one_or_many,
     )
@@ -50,10 +60,10 @@ class DetectRequest(BaseModel):
 class TranslateRequest(DetectRequest):
     source: StrictStr = Field(min_length=1, description="A language's code or name, or `auto`.", examples=["auto"])
     target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
-    format: Annotated[Literal["text", "html"], _or("text")] = Field(
-        default="text", description="`html` translates the text and keeps the markup."
+    format: Annotated[Format, _or("text", Format)] = Field(
+        default="text", description="`text`, or `html`, which translates the text and keeps the markup."
     )
-    alternatives: Annotated[int, _or(0)] = Field(
+    alternatives: Annotated[int, _or(0, int | Numeral)] = Field(
         default=0, description="How many other translations to give, at most: the other route's, then the beams'."
     )
 
@@ -61,9 +71,7 @@ class TranslateRequest(DetectRequest):
 class CompareRequest(DetectRequest):
     source: StrictStr = Field(default="auto", description="A language's code or name, or `auto`.", examples=["auto"])
     target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
-    route: Annotated[Literal["both", "direct", "bridged"], _or("both")] = Field(
-        default="both", description="Which routes to run."
-    )
+    route: Annotated[Routes, _or("both", Routes)] = Field(default="both", description="`both`, `direct` or `bridged`.")
 
 
 class Detected(BaseModel):
