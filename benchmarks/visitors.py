@@ -16,9 +16,10 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from urllib.request import Request, urlopen
 
-import httpx2
 from workbench import WORK, find_models, german_and_french, spread
 
 
@@ -37,26 +38,17 @@ class Server:
             stdout=subprocess.PIPE,
             text=True,
         )
-        address = re.search(r"http://\S+", self.process.stdout.readline())[0]
-        self._client = httpx2.Client(base_url=address, timeout=300, limits=httpx2.Limits(max_connections=None))
-        events = self._client.get("config").json()["dependencies"]
-        self._event = next(event["id"] for event in events if event["api_name"] == "translate")
+        self._address = re.search(r"http://\S+", self.process.stdout.readline())[0]
+        with urlopen(f"{self._address}config") as reply:
+            events = json.load(reply)["dependencies"]
+        self._events = {event["api_name"]: event["id"] for event in events}
 
-    def press(self, text: str) -> Iterator[str]:
-        """What a new visitor is sent."""
-        session, press = {"session_hash": uuid.uuid4().hex}, json.dumps({"number": 1, "is_typed": False})
-        given = {"data": [text, "auto", "fr", False, press, None], "fn_index": self._event, **session}
-        self._client.post("gradio_api/queue/join", json=given).raise_for_status()
-        with self._client.stream("GET", "gradio_api/queue/data", params=session) as stream:
-            yield from stream.iter_lines()
-
-    def translate(self, text: str) -> Reply:
-        started, reply = time.perf_counter(), None
-        for message in self.press(text):
-            if not reply and ("Copy link" in message or "server is busy" in message):
-                reply = Reply(time.perf_counter() - started, "server is busy" in message)
-        assert reply, "The server gave no translation."
-        return reply
+    def call(self, session: str, event: str, *data: object) -> Iterator[str]:
+        given = {"data": [*data, None], "fn_index": self._events[event], "session_hash": session}
+        queue = f"{self._address}gradio_api/queue"
+        urlopen(Request(f"{queue}/join", json.dumps(given).encode(), {"Content-Type": "application/json"})).close()
+        with urlopen(f"{queue}/data?session_hash={session}") as stream:
+            yield from map(bytes.decode, stream)
 
     def memory(self) -> str:
         status, maps = (Path(f"/proc/{self.process.pid}/{name}").read_text() for name in ("status", "maps"))
@@ -64,41 +56,65 @@ class Server:
         return f"{peak:,.0f} MB at its peak, {'with' if 'libtorch' in maps else 'without'} torch"
 
 
+class Visitor:
+    """One who has the page open."""
+
+    def __init__(self, server: Server) -> None:
+        self._server, self._session, self._presses = server, uuid.uuid4().hex, count(1)
+        list(server.call(self._session, "open_link", ""))
+
+    def translate(self, text: str) -> Reply:
+        press = json.dumps({"number": next(self._presses), "is_typed": False})
+        started, reply = time.perf_counter(), None
+        for message in self._server.call(self._session, "translate", text, "auto", "fr", False, press):
+            if not reply and ("Copy link" in message or "server is busy" in message):
+                reply = Reply(time.perf_counter() - started, "server is busy" in message)
+        assert reply, "The server gave no translation."
+        return reply
+
+
 def milliseconds(replies: list[Reply]) -> str:
     times = [1000 * reply.seconds for reply in replies]
     return f"{spread(times, ',.0f')} ms, at worst {max(times):,.0f}"
 
 
+def at_once(visitors: list[Visitor], texts: list[list[str]]) -> list[Reply]:
+    """Each sends their next text as soon as the last is done."""
+    with ThreadPoolExecutor(len(visitors)) as threads:
+        replies = threads.map(lambda visitor, own: list(map(visitor.translate, own)), visitors, texts)
+        return [reply for own in replies for reply in own]
+
+
 def measure(server: Server) -> None:
     chance, german = random.Random(0), list(german_and_french("tatoeba"))
     chance.shuffle(german)
-    server.translate("Guten Morgen, wie geht es dir heute?")
-    print("Alone:", milliseconds([server.translate(german.pop()) for _ in range(30)]))
+    visitors = [Visitor(server) for _ in range(64)]
+    first, second = visitors[:2]
+    first.translate("Guten Morgen, wie geht es dir heute?")
+    print("Alone:", milliseconds([first.translate(german.pop()) for _ in range(30)]))
 
     started = time.perf_counter()
-    with ThreadPoolExecutor(16) as visitors:
-        replies = list(visitors.map(server.translate, [german.pop() for _ in range(128)]))
+    replies = at_once(visitors[:16], [[german.pop() for _ in range(8)] for _ in range(16)])
     rate, busy = len(replies) / (time.perf_counter() - started), sum(reply.is_busy for reply in replies)
     print(f"16 at once: {milliseconds(replies)}; {rate:.1f} sentences a second, {busy} refused")
 
+    replies = at_once(visitors, [[german.pop()] for _ in visitors])
+    for name, some in (
+        ("served", [r for r in replies if not r.is_busy]),
+        ("refused", [r for r in replies if r.is_busy]),
+    ):
+        print(f"{len(visitors)} at once: {len(some)} {name}" + (f", in {milliseconds(some)}" if some else ""))
+
     singles = [german.pop() for _ in range(30)]
-    distinct = (f"{chance.choice(('Tom', 'Maria'))} sagt: {a[:-1]}, {b}" for a in german for b in german[:1])
     with ThreadPoolExecutor(1) as other:
-        document, replies = other.submit(server.translate, "\n\n".join(distinct)), []
+        text = "\n\n".join(f"{name}: {sentence}" for name in ("Tom", "Maria") for sentence in german)
+        document, replies = other.submit(second.translate, text), []
         while singles and not document.done():
             time.sleep(chance.uniform(0.3, 0.6))
-            replies.append(server.translate(singles.pop()))
+            replies.append(first.translate(singles.pop()))
     print(f"Beside a long document: {milliseconds(replies[:-1])}, in {len(replies) - 1} sentences")
-    print(f"The document, of {len(german)} sentences: {document.result().seconds:.1f} s")
 
-    with ThreadPoolExecutor(200) as visitors:
-        replies = list(visitors.map(server.translate, german[:200]))
-    refused = [reply for reply in replies if reply.is_busy]
-    print(
-        f"200 at once: {len(refused)} are told that it is busy" + (f", in {milliseconds(refused)}" if refused else "")
-    )
-    print("The others:", milliseconds([reply for reply in replies if not reply.is_busy]))
-    server.translate("\n\n".join(list(german_and_french("ntrex"))[:40]))
+    first.translate("\n\n".join(list(german_and_french("ntrex"))[:40]))
     print("Memory, after 40 sentences of news too:", server.memory())
 
 

@@ -103,6 +103,6 @@ def _asks(engine: Engine, step: Step, source: str, candidates: list[str]) -> lis
     is_unspelt = written[0].count(tokenizer.unknown) != written[1].count(tokenizer.unknown)
     if is_unspelt or not all(written) or max(map(len, (read, *written))) >= engine.positions:
         return []
-    room = engine.batch_pieces // 2  # Scoring holds the logits of all its pieces at once.
+    room = engine.batch_pieces[0] // 2  # Scoring holds the logits of all its pieces at once.
     size, band = max(map(len, (read, *written))) + 1, engine.band(read) + 2 * engine.band(max(written, key=len))
     return [Ask(engine.score, (read, pieces), size, room, band) for pieces in written]

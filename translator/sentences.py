@@ -34,4 +34,5 @@ def translate_bare(engine: Engine, step: Step, sentence: str) -> Task[Beam]:
 def _ask(engine: Engine, step: Step, request: Request) -> Ask:
     pieces = engine.encode(request.text, step.token)
     operation = engine.translate_without_repeats if request.avoids_repeats else engine.translate
-    return Ask(operation, pieces, len(pieces), engine.batch_pieces, engine.band(pieces))
+    band = engine.band(pieces)
+    return Ask(operation, pieces, len(pieces), engine.batch_pieces[band], band)

@@ -119,4 +119,4 @@ def test_on_a_gpu_the_engine_uses_float16_and_larger_batches(german_french_hub, 
     result = translator.compare(QUESTION, "fr", "de", route="direct")
     with translator.library.open(result.direct.steps[0]) as model:
         assert (result.text, model.engine._translator.compute_type) == (DIRECT[0], "float16")
-        assert model.engine.batch_pieces > 1_000
+        assert min(model.engine.batch_pieces) > 1_000

@@ -1,15 +1,12 @@
 """What the command line and the page give out for a study."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from translator.evaluation.files import exports
 from translator.evaluation.files.reports import write_report
-from translator.evaluation.files.writing import Format, write_rows
+from translator.evaluation.files.writing import Format, Part, write_rows
 from translator.evaluation.records import Contents
 from translator.evaluation.statistics.report import build_report
-
-Part = Literal["votes", "report"]
 
 
 def export(

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 Pieces = tuple[str, ...]
 CHECKPOINT_CONFIG = "checkpoint_config.json"  # CTranslate2 takes the name config.json for its own.
-# Source pieces. On a CPU, more gain little and make others wait longer.
-_BATCH_PIECES = {"cpu": 256, "cuda": 4_096}
+# Source pieces, for each band. On a CPU, more gain little, make others wait, and take more memory.
+_BATCH_PIECES = {"cpu": (224, 160), "cuda": (4_096, 4_096)}
 _LIMIT_STEP = 16
 
 

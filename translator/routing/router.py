@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from itertools import groupby
 
 from translator.languages import ENGLISH, base_language
@@ -30,9 +31,13 @@ class Router:
                 self._by_source[language].append(card)
             for language in card.targets:
                 self._by_target[language].add(card.id)
+        self._ranked = lru_cache(maxsize=256)(self._rank)  # One request asks a dozen times.
 
     def candidates(self, source: str, target: str) -> list[Step]:
         """Every model that serves the pair in one step, the best first."""
+        return list(self._ranked(source, target))
+
+    def _rank(self, source: str, target: str) -> list[Step]:
         writing = self._by_target.get(base_language(target), set())
         cards = [card for card in self._reading(source) if card.id in writing]
         cards.sort(key=lambda card: (self._tier(card, target), len(card.sources) + len(card.targets), card.id))

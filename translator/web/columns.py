@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from translator.models.library import Library
 from translator.planning import Plan, RouteChoice
@@ -23,7 +23,7 @@ class Option:
 
     @property
     def value(self) -> str:
-        return json.dumps(asdict(self.choice))
+        return json.dumps(vars(self.choice))
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,11 @@ class ColumnBuilder:
         self._ranked = plan.ranked()
         pairs = {pair for kind in ROUTE_KINDS for pair in legs(kind, plan.source, plan.target)}
         self._candidates = {pair: translator.planner.candidates(*pair) for pair in pairs}
+        self._labels: dict[Step, str] = {}
 
     def build(self, states: Mapping[RouteKind, RouteState]) -> list[Column]:
+        for step in (step for route in tuple(self._plan.resolved.values()) for step in route.steps):
+            self._labels.pop(step, None)  # It may have been downloaded since.
         return [self._column(slot, states) for slot in ROUTE_KINDS]
 
     def _column(self, slot: RouteKind, states: Mapping[RouteKind, RouteState]) -> Column:
@@ -131,7 +134,10 @@ class ColumnBuilder:
         return [option for _, option in sorted(ranked, key=lambda item: item[0])]
 
     def _label(self, step: Step) -> str:
-        return model_label(self._library, step)
+        """Each asks the disk, so they are kept from view to view."""
+        if step not in self._labels:
+            self._labels[step] = model_label(self._library, step)
+        return self._labels[step]
 
 
 def model_label(library: Library, step: Step) -> str:

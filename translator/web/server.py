@@ -34,7 +34,7 @@ def build_page(translator: Translator, store: StudyStore, limits: Limits) -> gr.
         gr.HTML(render("colophon.html", refusal=store.database.refusal), js_on_load=None, apply_default_css=False)
         if is_on_zero_gpu():
             _claim_a_gpu_function()
-    page.queue(max_size=4 * MOST_TEXTS)
+    page.queue(max_size=8 * MOST_TEXTS)
     return page
 
 
@@ -99,7 +99,7 @@ def launch(
             enable_monitoring=False,
             ssr_mode=False,
             max_file_size=0,  # Gradio's uploads are open to anyone. The owner's go to our own routes.
-            max_threads=2 * MOST_TEXTS,  # So that some are left to say that the server is busy.
+            max_threads=3 * MOST_TEXTS,  # So that some are left to say that the server is busy.
             state_session_capacity=1_000,
         )
     except OSError:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 Format = Literal["csv", "jsonl"]
+Part = Literal["votes", "report"]
 
 # With apostrophes in front too, so that escaping can be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")

@@ -12,7 +12,6 @@ from translator.evaluation.files.reports import write_records
 from translator.evaluation.files.test_sets import from_uploads
 from translator.evaluation.files.uploads import read_upload
 from translator.evaluation.files.writing import Format
-from translator.evaluation.wording import p_value
 from translator.service import Translator
 from translator.web.judging.jobs import Jobs
 from translator.web.judging.owner import owner_app
@@ -25,6 +24,8 @@ class ScoresPage:
         self._jobs: Jobs[scoring.Evaluation] = Jobs()
 
     def view(self, job: str = "") -> HTMLResponse:
+        from translator.evaluation.wording import p_value  # It brings SciPy, as on the studies page.
+
         if job:
             values = {"job": self._jobs.find(job), "metrics": scoring.METRIC_NAMES, "p_value": p_value}
             return HTMLResponse(render("judging/scores.html", **values))

@@ -6,13 +6,10 @@ from typing import Annotated, Any
 from fastapi import Depends, FastAPI, Form, UploadFile
 from fastapi.responses import HTMLResponse, Response
 
-from translator.evaluation import exporting, wording
 from translator.evaluation.files.imports import MAX_EXPORT_BYTES, read_judgements
 from translator.evaluation.files.uploads import Upload, read_upload
-from translator.evaluation.files.writing import Format
+from translator.evaluation.files.writing import Format, Part
 from translator.evaluation.records import Design
-from translator.evaluation.statistics.report import build_report
-from translator.evaluation.statistics.tally import FEWEST_SENTENCES
 from translator.evaluation.studies import creation
 from translator.evaluation.studies.store import StudyStore
 from translator.languages import parse_language
@@ -69,6 +66,11 @@ class StudiesPage:
         if not study:
             jobs = [job for job in self._jobs.recent if job.is_running or job.error]
             return HTMLResponse(render("judging/studies.html", studies=self._store.summaries(), jobs=jobs))
+        # SciPy takes a tenth of the memory that serving may, so it waits until a report is wanted.
+        from translator.evaluation import wording
+        from translator.evaluation.statistics.report import build_report
+        from translator.evaluation.statistics.tally import FEWEST_SENTENCES
+
         report = build_report(self._store.load(study), pair=pair or None, without_flagged=without_flagged)
         values = {
             "counts": wording.counts(report),
@@ -106,9 +108,9 @@ class StudiesPage:
         added = self._store.add(read_judgements(name, file.filename or "The file", file.file))
         return {"go": {"study": name}, "say": str(added)}
 
-    def export(
-        self, study: str, part: exporting.Part, form: Format, pair: str = "", without_flagged: bool = False
-    ) -> Response:
+    def export(self, study: str, part: Part, form: Format, pair: str = "", without_flagged: bool = False) -> Response:
+        from translator.evaluation import exporting
+
         lines = exporting.export(
             self._store.load(study), part, form, pair=pair or None, without_flagged=without_flagged
         )
