@@ -23,10 +23,10 @@ def test_download_convert_token_both_routes_and_restart_offline(hub, tiny, comma
         result = json.loads(run.stdout)
         assert result["source"].pop("confidence") > 0.5
         assert min(result[kind].pop("seconds") for kind in ("direct", "bridged")) > 0
+        assert result.pop("text") in (DIRECT[0], BRIDGED[0])
         assert result == {
             "source": {"language": "de"},
             "target": "fr",
-            "text": DIRECT[0],
             "direct": route(DIRECT[0], None, "opus-mt-de-fr"),
             "bridged": route(BRIDGED[0], ENGLISH[0], "opus-mt-de-en", "opus-mt-en-fr"),
             "notes": [],

@@ -57,7 +57,8 @@ def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
 def test_the_shipped_configurations_are_valid(tmp_path):
     shutil.copytree(ASSETS, tmp_path / "assets")
     for name in ("train/tatoeba", "test/newstest2013", "test/tatoeba-multiway.tsv"):
-        (tmp_path / "assets/experiment/corpora" / name).mkdir(parents=True)
+        for folder in ("experiment", "starter"):
+            (tmp_path / "assets" / folder / "corpora" / name).mkdir(parents=True)
     files = list((tmp_path / "assets").rglob("*.json"))
     assert {read_config(file).model.type for file in files} == {"marian", "bert", "fine-tune"}
     assert all("Tatoeba" in json.loads(file.read_text())["credit"] for file in files)

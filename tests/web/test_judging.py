@@ -206,7 +206,7 @@ def test_scores_as_a_heat_map(address, open_tab):
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Scores as JSON Lines").click()
     rows = map(json.loads, Path(download.value.path()).read_text().splitlines())
-    assert [row["route"] for row in rows] == ["direct", "bridged"] * 2
+    assert [row["route"] for row in rows] == ["direct", "bridged", "recommended"] * 2
 
 
 def test_every_route_of_the_owner_refuses_anyone_else(server, store):
@@ -247,12 +247,12 @@ def test_bad_requests_get_one_line(address, store):
     with httpx.Client(base_url=address) as client:
         answers = {
             "over 20 MB": client.post("/studies/create", data=form, files={"file": bytes(21 * 2**20)}, headers=OWNER),
-            "Overlap": client.post(
+            "overlap: ": client.post(
                 "/studies/create", data={**form, "overlap": 150}, files={"file": b"a"}, headers=OWNER
             ),
             "too large": client.post(f"/rate/{link}/join", json={"name": "x" * 60_000}),
             "Give a name": client.post(f"/rate/{link}/join", json={"name": " "}),
-            "Choice": client.post(f"/rate/{link}/vote", json={"number": 1, "choice": "good"}, headers=token),
+            "choice: ": client.post(f"/rate/{link}/vote", json={"number": 1, "choice": "good"}, headers=token),
             "no rater": client.post(f"/rate/{link}/vote", json={"number": 1, "choice": "a"}),
         }
     for cause, answer in answers.items():
