@@ -3,6 +3,7 @@
 python benchmarks/decoding.py
 """
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -47,7 +48,9 @@ def bandwidth(threads: int) -> float:
 
 def step_bytes(folder: Path) -> tuple[int, int]:
     """The int8 weights that each decoder step reads: in its layers, and in the output layer."""
-    config, (pieces,) = read_json(folder / CHECKPOINT_CONFIG), map(read_json, folder.glob("[ts][ah]*_vocabulary.json"))
+    config = read_json(folder / CHECKPOINT_CONFIG)
+    (written,) = [*folder.glob("target_vocabulary.json"), *folder.glob("shared_vocabulary.json")]
+    pieces = json.loads(written.read_bytes())
     width = config["d_model"]
     return config["decoder_layers"] * width * (6 * width + 2 * config["decoder_ffn_dim"]), width * len(pieces)
 

@@ -25,6 +25,7 @@ def seconds_for(text: str, source: str, target: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "input.md").write_text(text, encoding="utf-8")
         command = [sys.executable, "-m", "translator", "translate", "--from", source, "--to", target, "--input", file]
+        command += ["--route", "direct"]
         started = time.perf_counter()
         output = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
         seconds = time.perf_counter() - started

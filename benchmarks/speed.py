@@ -1,6 +1,6 @@
 """The whole product on German to French by both routes, against what a user would write instead.
 
-    make bench [ARGS="--sets tatoeba --rounds 3"]
+    make bench [ARGS="--sets tatoeba --rounds 10"]
 
 Each contender is a process of its own. They take turns on the same sentences, and a ratio is of one turn's times.
 """
@@ -20,8 +20,16 @@ import loky
 from workbench import NAMES, WORK, find_models, forget_sentences, german_and_french, open_translator, spread
 
 BEAM, BATCH, CALLERS = 4, 16, 16
-# Sentences in a turn, and turns in a round.
-WORKS = {"one sentence": (1, 10), "document": (100, 1), "16 callers": (4 * CALLERS, 1), "one edit in 20": (21, 2)}
+# Sentences in a turn, and turns in a round. News takes some twenty times as long.
+WORKS = {
+    "tatoeba": {
+        "one sentence": (1, 10),
+        "document": (100, 1),
+        "16 callers": (3 * CALLERS, 1),
+        "one edit in 20": (21, 1),
+    },
+    "ntrex": {"one sentence": (1, 7), "document": (40, 1), "16 callers": (CALLERS, 1), "one edit in 20": (21, 1)},
+}
 
 
 class Product:
@@ -158,7 +166,7 @@ def measure(processes: dict, work: str, turns: list[list[str]], transformers_tur
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", default="tatoeba,ntrex")
-    parser.add_argument("--rounds", type=int, default=5, help="on Tatoeba; NTREX, which is slow, gets one")
+    parser.add_argument("--rounds", type=int, default=3, help="on Tatoeba; NTREX, which is slow, gets one")
     parser.add_argument("--without-transformers", action="store_true")
     options = parser.parse_args()
     models, context = find_models(), multiprocessing.get_context("spawn")
@@ -175,9 +183,9 @@ def main() -> None:
             processes = {k: stack.enter_context(ProcessPoolExecutor(1, context, start, (k, models))) for k in kinds}
             for process in processes.values():
                 process.submit(int).result()
-            for work, (size, count) in WORKS.items():
+            for work, (size, count) in WORKS[test_set].items():
                 turns = [chance.sample(german, size) for _ in range(count * rounds)]
-                # On news, transformers runs the stand-ins' loops out to 512 pieces: a document would take an hour.
+                # On news, transformers may run a stand-in's loop out to 512 pieces.
                 with_transformers = work == "one sentence" or (work == "document" and test_set == "tatoeba")
                 print(f"| {' | '.join(measure(processes, work, turns, len(turns) * with_transformers))} |", flush=True)
             peaks = {kind.__name__: process.submit(peak_megabytes).result() for kind, process in processes.items()}

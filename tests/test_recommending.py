@@ -104,7 +104,7 @@ def test_the_command_scores_nothing_for_both_routes_and_warns_only_of_what_it_pr
     starter, scored, monkeypatch, capsys
 ):
     monkeypatch.setattr("translator.cli.translate.Translator", lambda: starter)
-    translate("fr", "Obwohl es regnet, gehen wir heute mit den Kindern im Wald spazieren.", route="both")
+    translate("fr", "Das Wetter ist heute schön.", route="both")
     direct, bridged = capsys.readouterr().out.splitlines()[1::3]
     assert (direct != bridged, scored) == (True, [])
 

@@ -95,7 +95,7 @@ def test_ordinary_text_goes_to_the_model_once_and_as_it_is():
 
 
 def test_a_stand_in_lets_a_span_move_with_the_grammar():
-    model = {"I gave Tom the book.": "Я дал книгу Тому.", "Tom": "Том"}
+    model = {"I gave X1 the book.": "Я дал книгу.", "I gave Tom the book.": "Я дал книгу Тому.", "Tom": "Том"}
     outcome = run("I gave {name} the book.", model, target="ru")
     assert (outcome.text, outcome.was_cut) == ("Я дал книгу {name}.", False)
 
@@ -208,7 +208,7 @@ def test_a_source_that_repeats_itself_is_no_loop():
 
 
 def test_capitals_are_translated_as_ordinary_text():
-    model = {"Ich habe einen Hund in Tom.": "I have a dog in Tom.", "Tom": "Tom"}
+    model = {"Ich habe einen Hund in X1.": "I have a dog in X1."}
     assert run("ICH HABE EINEN HUND IN https://e.org/a.", model, "de", "en").text == "I HAVE A DOG IN https://e.org/a."
     assert run("DAS IST GROß.", {"Das ist groß.": "That is big."}, "de", "en").text == "THAT IS BIG."
     assert run("WE ARE GOOD.", lambda _: "Biz iyiyiz.", target="tr").text == "BİZ İYİYİZ."

@@ -12,7 +12,7 @@ class Example:
 
 
 EXAMPLES = (
-    Example("Politeness", "Was machen Sie hier? Wo arbeiten Sie?", "de", "fr"),
+    Example("Politeness", "Wo ist Ihr Auto?", "de", "fr"),
     Example("Gender", "Je suis étudiante.", "fr", "de"),
-    Example("Word choice", "Wo ist die Bushaltestelle?", "de", "fr"),
+    Example("Word choice", "Ich habe meinen Schlüssel verloren.", "de", "fr"),
 )

@@ -36,7 +36,7 @@ class DetectRequest(BaseModel):
         validation_alias=AliasChoices("q", "text"),
         description=f"A text of up to {MOST_CHARACTERS:,} characters. In JSON also an array of up to {MOST_ITEMS:,} "
         f"texts, with {MOST_OF_A_REQUEST:,} characters in all. It may also be named `text`.",
-        examples=["Wo arbeiten Sie?"],
+        examples=["Wo ist Ihr Auto?"],
         json_schema_extra=_one_or_many,
     )
     api_key: StrictStr | None = Field(default=None, description="Needed only where the server has one.")
