@@ -29,6 +29,10 @@ ASSETS = Path(__file__).parents[2] / "assets"
         ({"data": {"train": "nowhere.tsv"}}, r"data.train: .*nowhere\.tsv does not exist"),
         ({"data": {"directions": "all"}}, 'data.directions: give "complete"'),
         ({"data": {"directions": ["de-ru"]}}, "needs ru, and data.train has de, en, fr"),
+        ({"data": {"weights": {"en": 2}}}, "data.weights: 'en' is no direction"),
+        ({"data": {"weights": {"en-de": 0}}}, "data.weights.en-de: Input should be greater than 0"),
+        ({"data": {"weights": {"en-de": 2, "EN-DE": 3}}}, "data.weights: en-de is there twice"),
+        ({"data": {"weights": {"en-ru": 2}}}, "data.weights: en-ru is not among"),
         ({"data": {"fill": {"model": "starter", "languages": ["cs"]}}}, "cs is not trained"),
     ],
 )

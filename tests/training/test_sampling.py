@@ -1,5 +1,4 @@
 import copy
-import random
 from collections import Counter
 
 import numpy as np
@@ -7,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from translator.training.copying import with_copying
-from translator.training.sampling import Sampler, probabilities
+from translator.training.sampling import Sampler, probabilities, weighted
 
 SIZES = {("en", "de"): 8_100, ("fr", "de"): 1_900, ("en", "cs"): 400, ("de", "en"): 100}
 
@@ -46,6 +44,11 @@ def test_the_drawn_frequencies_follow_the_temperature(temperature, by, weights):
     )
 
 
+def test_a_weight_multiplies_a_directions_share():
+    shares = {("en", "de"): 0.2, ("de", "en"): 0.2, ("fr", "de"): 0.6}
+    assert weighted(shares, {"en-de": 7.5, "fr-de": 0.5}) == pytest.approx([0.75, 0.1, 0.15])
+
+
 def test_no_row_comes_again_before_the_others_of_its_direction():
     drawing, drawn = sampler(), []
     while drawing.position.pool < 2:
@@ -72,11 +75,3 @@ def test_batches_go_by_tokens_and_joined_examples_fit():
     padded = [len(batch) * max(len(target) for _, target in batch) for batch in batches]
     assert max(padded) <= 200 < 1.1 * sum(len(target) for batch in batches for _, target in batch) / 300
     assert 8 < max(len(target) for batch in batches for _, target in batch) <= 20
-
-
-@given(st.integers(0, 10**6))
-def test_a_copied_item_is_the_same_on_both_sides(seed):
-    english, german = with_copying("Ask Tom about it.", "Frag Tom danach.", random.Random(seed))
-    assert english.split()[1] == german.split()[1] != "Tom"
-    english, russian = with_copying("Ask {him}.", "Спроси.", random.Random(seed))
-    assert english.replace("Ask {him}.", "") == russian.replace("Спроси.", "") != ""

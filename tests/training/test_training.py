@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from statistics import mean
 
 import pytest
 import torch
@@ -18,6 +19,8 @@ from translator.evaluation.studies.creation import Request, create_study, draft_
 from translator.evaluation.studies.store import StudyStore
 from translator.training.config import read_config
 from translator.training.loop import Watcher, train
+from translator.training.preparation import open_vocabulary
+from translator.training.sampling import Sampler
 from translator.training.texts import prepare_texts
 
 
@@ -185,6 +188,29 @@ def test_a_thin_pair_is_filled_by_a_model(marian, tmp_path, make_translator):
     assert [record["pairs"][name] for name in ("de-en", "en-fr")] == [95, 122]
     assert 45 <= record["pairs"]["de-fr"] <= 50  # The model's translations are the excluded ones for half.
     assert "de-fr" not in record["best"]["by_direction"]
+
+
+def test_weights_and_casual_pairs_reach_the_model(tmp_path, monkeypatch):
+    batches, draw = [], Sampler.next_batch
+    monkeypatch.setattr(Sampler, "next_batch", lambda sampler: batches.append(draw(sampler)) or batches[-1])
+    run(write_config(tmp_path, data={"weights": {"en-de": 20}, "casual": 0.3}, steps=30))
+    vocabulary = open_vocabulary(tmp_path / "models/mine")
+    targets = [vocabulary.decode_target(target.tolist()) for batch in batches for _, target in batch]
+    german = {row["de"].lower().rstrip(".") for row in SEEN}
+    assert mean(text.lower().rstrip(".") in german for text in targets) == pytest.approx(21 / 25, abs=0.05)
+    assert mean(not text.endswith(".") for text in targets) == pytest.approx(0.3, abs=0.1)
+
+
+def test_a_run_that_is_older_than_a_key_resumes_while_that_is_at_its_default(tmp_path):
+    run(write_config(tmp_path, steps=1))
+    prepared = tmp_path / "models/mine/work/data/prepared.json"
+    content = json.loads(prepared.read_text())
+    del content["config"]["data"]["casual"], content["config"]["data"]["weights"]
+    prepared.write_text(json.dumps(content))
+    for data in ({"casual": 0.1}, {"weights": {"en-de": 2}}):
+        with pytest.raises(TranslatorError, match=f"data.{min(data)}"):
+            run(write_config(tmp_path, data=data, steps=2))
+    assert run(write_config(tmp_path, steps=2))["steps"] == 2
 
 
 def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, command):

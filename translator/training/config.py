@@ -55,6 +55,17 @@ def _directions(given: list[str]) -> list[str]:
     return sorted({"-".join(pair) for pair in pairs if pair})
 
 
+def _by_direction(given: dict[str, float]) -> dict[str, float]:
+    weights = {}
+    for name, weight in given.items():
+        if not (pair := parse_pair(name)):
+            raise ValueError(f'{name!r} is no direction such as "en-de"')
+        if "-".join(pair) in weights:
+            raise ValueError(f"{'-'.join(pair)} is there twice")
+        weights["-".join(pair)] = weight
+    return weights
+
+
 AsList = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Located = Annotated[Path, Field(strict=False), AfterValidator(_beside_file)]
 Files = Annotated[list[Annotated[Located, AfterValidator(_existing)]], AsList]
@@ -85,8 +96,10 @@ class Data(_Section):
     max_pieces: int = Field(default=128, ge=4, le=500)
     sample_by: Literal["pair", "target"] = "pair"
     temperature: float = Field(default=2, gt=0)
+    weights: Annotated[dict[str, Annotated[float, Field(gt=0, le=1_000)]], AfterValidator(_by_direction)] = {}
     joined: Share = 0
     copying: Share = 0
+    casual: Share = 0
     fill: Fill | None = None
 
 

@@ -1,10 +1,11 @@
-"""Examples that teach a model to copy names, numbers and placeholders, which everyday sentences rarely vary."""
+"""Examples that teach a model to copy names, numbers, symbols and placeholders, which a corpus rarely varies."""
 
 import random
 
 import regex
 
 _COPIED = regex.compile(r"(?<![\w'’-])(?:\p{Lu}\p{Ll}{2,}|\d+)(?![\w-])")
+_SYMBOLS = "&&&+/=*#@%$_|<>~"
 _ONSETS = ("b", "br", "ch", "d", "f", "g", "gr", "h", "j", "k", "l", "m", "n", "p", "r", "s", "st", "t", "v", "w", "z")
 _RHYMES = ("a", "al", "an", "ar", "e", "el", "en", "er", "i", "ik", "in", "o", "on", "ov", "u", "us", "y")
 
@@ -14,7 +15,7 @@ def with_copying(first: str, second: str, chance: random.Random) -> tuple[str, s
     ours, theirs = _COPIED.findall(first), _COPIED.findall(second)
     common = [word for word in ours if ours.count(word) == theirs.count(word) == 1]
     if not common:
-        added = chance.choice((_code, _number))(chance)
+        added = chance.choice((_code, _number, _with_symbol))(chance)
         form = chance.choice(("{added}: {text}", "{text} {added}", "{text} ({added})"))
         return form.format(added=added, text=first), form.format(added=added, text=second)
     old = chance.choice(common)
@@ -37,6 +38,11 @@ def _name(chance: random.Random) -> str:
 
 def _number(chance: random.Random) -> str:
     return str(chance.randint(2, 10 ** chance.randint(1, 4)))
+
+
+def _with_symbol(chance: random.Random) -> str:
+    left, right = (chance.choice((_name, _number, _code))(chance) for _ in range(2))
+    return chance.choice(("", " ")).join((left, chance.choice(_SYMBOLS), right))
 
 
 def _code(chance: random.Random) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from translator.progress import Progress, Report
 from translator.training.architecture import Vocabulary
+from translator.training.casual import casually
 from translator.training.config import Data, Direction
 from translator.training.copying import can_vary, with_copying
 from translator.training.sampling import Example, Pieces
@@ -32,7 +33,7 @@ def encode(texts: Texts, vocabulary: Vocabulary, data: Data, seed: int, report: 
         sizes[direction], written = 0, 0
         with ids_path.open("wb") as ids_file, ends_path.open("wb") as ends_file:
             np.zeros(1, np.int64).tofile(ends_file)
-            while chunk := [_varied(a, b, data.copying, chance) for a, b in islice(rows, _CHUNK)]:
+            while chunk := [_varied(a, b, data, chance) for a, b in islice(rows, _CHUNK)]:
                 sources, targets = zip(*chunk, strict=True)
                 encoded = zip(vocabulary.encode_sources(sources), vocabulary.encode_targets(targets), strict=True)
                 kept = [side for pair in encoded if all(0 < len(s) <= data.max_pieces for s in pair) for side in pair]
@@ -44,10 +45,12 @@ def encode(texts: Texts, vocabulary: Vocabulary, data: Data, seed: int, report: 
     return sizes
 
 
-def _varied(source: str, target: str, share: float, chance: random.Random) -> tuple[str, str]:
+def _varied(source: str, target: str, data: Data, chance: random.Random) -> tuple[str, str]:
     draw = chance.random()
-    if draw < share or (draw < min(0.5, share * _NAMED_MORE_OFTEN) and can_vary(source, target)):
+    if draw < data.copying or (draw < min(0.5, data.copying * _NAMED_MORE_OFTEN) and can_vary(source, target)):
         return with_copying(source, target, chance)
+    if draw > 1 - data.casual:
+        return casually(source, target, chance)
     return source, target
 
 

@@ -27,7 +27,7 @@ from translator.training.config import Config
 from translator.training.examples import EncodedExamples
 from translator.training.export import best_of, export_model, export_record
 from translator.training.run_folder import RunFolder, replace_durably
-from translator.training.sampling import Position, Sampler, probabilities
+from translator.training.sampling import Position, Sampler, probabilities, weighted
 from translator.training.validation import Validation, validate
 
 _REPORT_STEPS = 10
@@ -84,6 +84,7 @@ class _Trainer:
         self._vocabulary = preparation.open_vocabulary(run.first_model)
         examples = EncodedExamples(run.data, self._prepared.sizes, self._vocabulary)
         shares = probabilities(examples.sizes, data.temperature, data.sample_by)
+        shares = weighted(dict(zip(examples.sizes, shares, strict=True)), data.weights)
         self._sampler = Sampler(
             examples, shares, training.batch_tokens, config.seed, joined=data.joined, longest=data.max_pieces
         )

@@ -57,6 +57,8 @@ def check(config: Config, settings: Settings) -> None:
     readers, _ = open_data(config.data, known)
     shared = shared_language(readers, config.data.shared)
     directions, model = wanted_directions(config.data, readers), config.model
+    if untrained := config.data.weights.keys() - set(map("-".join, directions)):
+        raise InputError(f"data.weights: {min(untrained)} is not among the directions that are trained.")
     if isinstance(model, FineTune):
         _check_serves("model.base", for_model(model.base, settings)[1], directions)
     if isinstance(model, Bert) and len({target for _, target in directions}) > 1:

@@ -52,7 +52,9 @@ class RunFolder:
             if earlier["format"] != TRAINING_FORMAT:
                 raise InputError(f"{self.path} is of format {earlier['format']}. Upgrade the translator.")
             before, now = dict(_flat(earlier["config"])), dict(_flat(self.config))
-            if key := next((key for key in {**now, **before} if before.get(key) != now.get(key)), None):
+            # A key that is newer than the run counts only where it is not at its default.
+            stated = dict(_flat(self._full_config.model_dump(mode="json", exclude_defaults=True)))
+            if key := next((key for key in {**stated, **before} if before.get(key) != now.get(key)), None):
                 raise InputError(
                     f"{self.path} holds a run in which {key} is {json.dumps(before.get(key))}. "
                     "Put that back to resume it, or choose another output."

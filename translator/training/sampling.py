@@ -32,6 +32,12 @@ def probabilities(sizes: Mapping[Direction, int], temperature: float, by: Litera
     return [weights[groups[d]] / sum(weights.values()) * n / totals[groups[d]] for d, n in sizes.items()]
 
 
+def weighted(shares: Mapping[Direction, float], weights: Mapping[str, float]) -> list[float]:
+    """Each direction's share times its weight, which is 1 where none is given."""
+    raised = [share * weights.get("-".join(direction), 1) for direction, share in shares.items()]
+    return [share / sum(raised) for share in raised]
+
+
 @dataclass
 class Position:
     pool: int
