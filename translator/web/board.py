@@ -73,19 +73,18 @@ class Board:
         else:
             yield View(self._status, render("waiting.html"))
         chosen = dict(self._visit.choices(job))
-        if run.is_typed and is_detected and not _is_telling(job) and not self._is_at_hand(job, chosen):
-            yield View(self._status, render("keep_typing.html"))
-            return
-        yield from self._columns(job, self._plan(job, chosen), chosen)
+        is_guess = run.is_typed and is_detected and not _is_telling(job)
+        plan = self._plan_at_hand(job, chosen) if is_guess else self._plan(job, chosen)
+        yield from self._columns(job, plan, chosen) if plan else [View(self._status, render("keep_typing.html"))]
 
     def _plan(self, job: Job, chosen: Choices) -> Plan:
         return self._translator.planner.plan(job.source.language or "", job.target, list(chosen.values()))
 
-    def _is_at_hand(self, job: Job, chosen: Choices) -> bool:
+    def _plan_at_hand(self, job: Job, chosen: Choices) -> Plan | None:
         with suppress(NoRouteError):
             plan = self._plan(job, chosen)
-            return all(map(plan.is_on_disk, column_choices(plan, chosen).values()))
-        return False
+            return plan if all(map(plan.is_on_disk, column_choices(plan, chosen).values())) else None
+        return None
 
     def _columns(self, job: Job, plan: Plan, chosen: Choices) -> Iterator[View | None]:
         choices = column_choices(plan, chosen)
