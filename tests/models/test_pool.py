@@ -79,3 +79,13 @@ def test_a_request_that_is_given_up_stops_waiting_for_another_s_download(german_
         waiter.join(20)
         gate.set()
         assert (waiter.is_alive(), downloading.result().text) == (False, DIRECT[0])
+
+
+def test_a_text_is_served_while_another_s_model_downloads(german_french_hub, make_translator):
+    gate, translator = german_french_hub.hold("opus-mt-de-fr"), make_translator()
+    with ThreadPoolExecutor(1) as other:
+        downloading = other.submit(translator.compare, QUESTION, "fr", "de", route="direct")
+        assert german_french_hub.half_sent.wait(60)
+        served = translator.compare(QUESTION, "fr", "de", route="bridged").text, downloading.done()
+        gate.set()
+    assert served == (BRIDGED[0], False)
