@@ -1,8 +1,11 @@
 import json
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
+from itertools import takewhile
 from statistics import mean
 
 import pytest
@@ -182,12 +185,16 @@ def test_a_thin_pair_is_filled_by_a_model(marian, tmp_path, make_translator):
     make_translator()  # Converts in this process.
     for name, rows in (("de", SEEN[:100]), ("fr", SEEN[100:])):
         (tmp_path / f"part.en-{name}.tsv").write_text("".join(f"{row['en']}\t{row[name]}\n" for row in rows))
-    data = {"train": ["part.en-de.tsv", "part.en-fr.tsv"], "fill": {"model": str(marian / "mine"), "languages": ["de"]}}
+    teacher = shutil.copytree(marian / "mine", tmp_path / "teacher", ignore=shutil.ignore_patterns("work"))
+    data = {"train": ["part.en-de.tsv", "part.en-fr.tsv"], "fill": {"model": "teacher", "languages": ["de"]}}
     (tmp_path / "test.txt").write_text("\n".join(row["fr"] for row in SEEN[:100:2]))
     record = run(write_config(tmp_path, data={**data, "exclude": "test.txt"}, steps=1))
     assert [record["pairs"][name] for name in ("de-en", "en-fr")] == [95, 122]
     assert 45 <= record["pairs"]["de-fr"] <= 50  # The model's translations are the excluded ones for half.
     assert "de-fr" not in record["best"]["by_direction"]
+    (teacher / "model.safetensors").write_bytes(b"other weights")
+    with pytest.raises(TranslatorError, match=r"files of data\.fill\.model have changed"):
+        run(tmp_path / "mine.json")
 
 
 def test_weights_and_casual_pairs_reach_the_model(tmp_path, monkeypatch):
@@ -208,7 +215,7 @@ def test_a_run_that_is_older_than_a_key_resumes_while_that_is_at_its_default(tmp
     del content["config"]["data"]["casual"], content["config"]["data"]["weights"]
     prepared.write_text(json.dumps(content))
     for data in ({"casual": 0.1}, {"weights": {"en-de": 2}}):
-        with pytest.raises(TranslatorError, match=f"data.{min(data)}"):
+        with pytest.raises(TranslatorError, match=f"data.{min(data)}.* is not set"):
             run(write_config(tmp_path, data=data, steps=2))
     assert run(write_config(tmp_path, steps=2))["steps"] == 2
 
@@ -222,13 +229,12 @@ def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, comm
     }
     config = write_config(tmp_path, **options)
     process = command("train", config, wait=False)
-    for line in process.stderr:
-        if line.startswith(b"Saved step 60"):
-            break
+    log = b"".join(takewhile(lambda line: not line.startswith(b"Saved step 60"), process.stderr))
     with pytest.raises(TranslatorError, match="Another process"):
         run(config)
     process.kill()
     process.communicate()
+    assert re.search(rb"Step 10 of 200: loss \d\.\d+, [\d,]+ tokens/s, \d:\d\d:\d\d left", log)
     said = []
     resumed = train(read_config(config), Settings(home=tmp_path), Watcher(say=said.append))
     whole = run(write_config(tmp_path, "whole", **options))

@@ -41,8 +41,12 @@ class RunFolder:
         """Checksums of the files that the configuration names. Where they lie, and when they were saved, may change."""
         data, model = self._full_config.data, self._full_config.model
         named = {"data.train": data.train, "data.validation": data.validation, "data.exclude": data.exclude}
-        models = {"model.base": getattr(model, "base", None), "model.encoder": getattr(model, "encoder", None)}
-        named |= {key: [Path(name)] for key, name in models.items() if name and Path(name).is_absolute()}
+        models = {
+            "model.base": getattr(model, "base", None),
+            "model.encoder": getattr(model, "encoder", None),
+            "data.fill.model": getattr(data.fill, "model", None),
+        }
+        named |= {key: [Path(name)] * Path(name).is_absolute() for key, name in models.items() if name}
         return {key: [_checksum(file) for path in paths for file in _files_of(path)] for key, paths in named.items()}
 
     def check(self) -> None:
@@ -55,11 +59,12 @@ class RunFolder:
             # A key that is newer than the run counts only where it is not at its default.
             stated = dict(_flat(self._full_config.model_dump(mode="json", exclude_defaults=True)))
             if key := next((key for key in {**stated, **before} if before.get(key) != now.get(key)), None):
+                was = "not set" if before.get(key) is None else json.dumps(before[key])
                 raise InputError(
-                    f"{self.path} holds a run in which {key} is {json.dumps(before.get(key))}. "
+                    f"{self.path} holds a run in which {key} is {was}. "
                     "Put that back to resume it, or choose another output."
                 )
-            if key := next((key for key in self.inputs if self.inputs[key] != earlier["inputs"].get(key)), None):
+            if key := next((key for key, sums in earlier["inputs"].items() if self.inputs.get(key) != sums), None):
                 raise InputError(
                     f"The files of {key} have changed since the run in {self.path} began. Choose another output."
                 )
