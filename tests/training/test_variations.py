@@ -29,6 +29,7 @@ def test_symbols_are_among_what_is_copied():
             ("TV is dull.", "Телевизор скучен!"),
             {("TV is dull", "Телевизор скучен"), ("TV is dull", "телевизор скучен")},
         ),
+        (("İyi mi?", "هل هو جيد؟"), {("İyi mi", "هل هو جيد"), ("iyi mi", "هل هو جيد")}),
         (("Stop. Now.", "Halt, sofort!"), {("Stop. Now.", "Halt, sofort!")}),
         (('He said "no."', "Er verneinte."), {('He said "no."', "Er verneinte.")}),
         (("?", "Wie?"), {("?", "Wie?")}),

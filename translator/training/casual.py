@@ -4,7 +4,7 @@ import random
 
 import regex
 
-_ONE_SENTENCE = regex.compile(r"[¿¡]?(?P<words>[^.!?¿¡。！？]*[^\s.!?¿¡。！？])\s*[.!?。！？]")
+_ONE_SENTENCE = regex.compile(r"[¿¡]?(?P<words>[^¿¡\p{Sentence_Terminal}]+)(?<!\s)\s?\p{Sentence_Terminal}")
 
 
 def casually(first: str, second: str, chance: random.Random) -> tuple[str, str]:
@@ -18,4 +18,4 @@ def casually(first: str, second: str, chance: random.Random) -> tuple[str, str]:
 
 
 def _without_capital(text: str) -> str:
-    return text if text[1:2].isupper() else text[0].lower() + text[1:]
+    return text if text[1:2].isupper() else text[0].lower()[0] + text[1:]  # İ would gain a second dot.
