@@ -33,9 +33,9 @@ def test_both_routes_are_labelled(run):
 
 
 def test_a_terminal_gets_columns(starter, capsys):
-    print_table([starter.compare("Wo ist Ihr Auto?", "fr"), starter.compare("[12]", "fr")])
+    print_table([starter.compare("Ich bin Lehrerin.", "fr"), starter.compare("[12]", "fr")])
     lines = capsys.readouterr().out.splitlines()
-    assert any("votre voiture" in line and "ta voiture" in line for line in lines)
+    assert any("suis enseignante." in line and "suis enseignant." in line for line in lines)
     assert lines[-1] == "[12]"
 
 

@@ -6,8 +6,10 @@ import pytest
 
 from tests.support.training import TINY, write_config
 from translator import Settings, TranslatorError
+from translator.models.local import STARTER_FOLDER
 from translator.training.config import read_config
 from translator.training.loop import Watcher, train
+from translator.training.run_folder import portable
 
 ASSETS = Path(__file__).parents[2] / "assets"
 
@@ -58,11 +60,33 @@ def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
         train(read_config(write_config(tmp_path)), Settings(home=tmp_path), Watcher())
 
 
-def test_the_shipped_configurations_are_valid(tmp_path):
+@pytest.fixture
+def assets(tmp_path):
     shutil.copytree(ASSETS, tmp_path / "assets")
     for name in ("train/tatoeba", "test/newstest2013", "test/tatoeba-multiway.tsv"):
         for folder in ("experiment", "starter"):
             (tmp_path / "assets" / folder / "corpora" / name).mkdir(parents=True)
-    files = list((tmp_path / "assets").rglob("*.json"))
+    return tmp_path / "assets"
+
+
+def test_the_shipped_configurations_are_valid(assets):
+    files = list(assets.rglob("*.json"))
     assert {read_config(file).model.type for file in files} == {"marian", "bert", "fine-tune"}
     assert all("Tatoeba" in json.loads(file.read_text())["credit"] for file in files)
+
+
+def test_the_toy_begins_to_train_on_the_shipped_excerpt(assets, tmp_path):
+    toy = read_config(assets / "toy.json")
+    brief = toy.model_copy(update={"training": toy.training.model_copy(update={"steps": 1})})
+    record = train(brief, Settings(home=tmp_path / "home"), Watcher())
+    assert (len(record["pairs"]), min(record["pairs"].values()) > 2_000) == (6, True)
+
+
+def test_the_starter_is_small_and_made_by_its_configuration(assets):
+    assert sum(path.stat().st_size for path in STARTER_FOLDER.iterdir()) <= 20_000_000
+    (assets / "starter/models/filled").mkdir(parents=True)
+    made_by = json.loads((STARTER_FOLDER / "training.json").read_bytes())["config"]
+    committed = portable(read_config(assets / "starter/starter.json"))
+    assert made_by["data"].items() <= committed["data"].items()
+    assert made_by["training"].items() <= committed["training"].items()
+    assert (made_by["seed"], made_by["model"]) == (committed["seed"], committed["model"])

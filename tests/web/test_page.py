@@ -157,10 +157,10 @@ def test_the_search_finds_the_language_that_is_meant(make_translator, visit):
 
 
 def test_own_text_survives_swaps_examples_and_a_reload(starter, visit):
-    mine = "Wo ist Ihr Auto?"
+    mine = "Ich habe einen Hund."
     page = visit(starter, {"to": "fr", "text": mine})
     expect(page.tab.locator(".summary")).to_be_visible()
-    for expected in ("Où est votre voiture ?", mine):
+    for expected in ("J'ai un chien.", mine):
         page.press("Swap languages")
         expect(page.text).to_have_value(expected)
     page.press("Gender")

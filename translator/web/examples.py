@@ -12,7 +12,7 @@ class Example:
 
 
 EXAMPLES = (
-    Example("Politeness", "Wo ist Ihr Auto?", "de", "fr"),
-    Example("Gender", "Je suis étudiante.", "fr", "de"),
+    Example("Politeness", "Sie sind sehr nett.", "de", "fr"),
+    Example("Gender", "Ich bin Lehrerin.", "de", "fr"),
     Example("Word choice", "Ich habe meinen Schlüssel verloren.", "de", "fr"),
 )
