@@ -12,7 +12,7 @@ class Example:
 
 
 EXAMPLES = (
-    Example("Politeness", "Sie sind sehr nett.", "de", "fr"),
+    Example("Politeness", "Avez-vous un chien ?", "fr", "de"),
     Example("Gender", "Ich bin Lehrerin.", "de", "fr"),
     Example("Word choice", "Ich habe meinen Schlüssel verloren.", "de", "fr"),
 )
