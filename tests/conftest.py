@@ -59,10 +59,25 @@ def german_french_hub(hub, tiny):
 def make_translator(tmp_path, monkeypatch):
     """Translators that share one home. They convert in this process, sparing each model an import of torch."""
     from translator import Settings, Translator
-    from translator.models import converter
+    from translator.models.conversion import converter
 
     monkeypatch.setattr("translator.models.library.convert_in_child", converter.convert)
     return lambda **settings: Translator(Settings(**{"home": tmp_path / "home", **settings}))
+
+
+@pytest.fixture(scope="session")
+def load_converted(tmp_path_factory):
+    """Converts a checkpoint and loads it, without a store."""
+    from translator import Settings
+    from translator.engine.hardware import Hardware
+    from translator.models.conversion.converter import convert
+    from translator.models.loaded import load_model
+
+    def load(folder, precision="float32", beam_size=4):
+        convert(folder, output := tmp_path_factory.mktemp("converted"), precision)
+        return load_model(Settings(precision=precision, beam_size=beam_size, device="cpu"), Hardware(), output)
+
+    return load
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.support.models import DIRECT, QUESTION, copy_model, to_pickle
-from translator.models.checkpoint import REQUIRED_FILES
+from translator.models.families.marian import MARIAN
 from translator.web.examples import EXAMPLES
 
 ROOT = Path(__file__).parents[1]
@@ -79,7 +79,7 @@ def test_the_examples_models_are_preloaded_by_file_name(make_translator):
     routes = [vars(make_translator().route(example.source, example.target)).values() for example in EXAMPLES]
     preloaded = dict(map(str.split, CARD["preload_from_hub"]))
     assert preloaded.keys() == {step.model for both in routes for route in both for step in route.steps}
-    assert all(set(files.split(",")) >= {*REQUIRED_FILES, "pytorch_model.bin"} for files in preloaded.values())
+    assert all(set(files.split(",")) >= {*MARIAN.required_files(), "pytorch_model.bin"} for files in preloaded.values())
 
 
 def test_a_space_finds_and_warms_preloaded_models_whatever_hf_home_says(
@@ -93,7 +93,7 @@ def test_a_space_finds_and_warms_preloaded_models_whatever_hf_home_says(
     monkeypatch.setenv("SPACE_ID", "someone/translator")
     translator = make_translator(model_source="hub")
     translator.warm_up([("de", "fr")])
-    assert translator.library.pool.loaded() == ["opus-mt-de-fr.int8"]
+    assert translator.library.pool.loaded() == ["opus-mt-de-fr.int8.v2"]
     assert (translator.compare(QUESTION, "fr", "de", route="direct").text, hub.requests) == (DIRECT[0], [])
 
 

@@ -144,7 +144,7 @@ def test_an_own_model_serves_unasked_only_a_pair_that_nothing_else_does(
     translator = make_translator(models=folder)
     assert used(translator.compare(QUESTION, "ko").bridged) == ["opus-mt-de-en", "to-korean"]
     routes = translator.route("ko", "th")
-    assert (routes.direct, len(routes.bridged.steps)) == (None, 2)
+    assert (used(routes.direct), len(routes.bridged.steps)) == (["facebook/m2m100_418M"], 2)
 
 
 def test_an_unusable_folder_is_explained_and_harms_nothing_else(tiny, make_translator, folder):
@@ -159,9 +159,14 @@ def test_an_unusable_folder_is_explained_and_harms_nothing_else(tiny, make_trans
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("someone/opus-mt-de-fr", "Unknown model"), ("../starter", "Unknown model"), ("opus-mt-tc-big-en-ko", "broken")],
+    [
+        ("opus-mt-de-xx", "Unknown model"),
+        ("a/b/c", "Unknown model"),
+        ("../starter", "Unknown model"),
+        ("opus-mt-tc-big-en-ko", "broken"),
+    ],
 )
-def test_only_catalogue_ids_are_fetched(hub, make_translator, name, cause):
+def test_a_name_that_is_no_model_asks_the_hub_nothing(hub, make_translator, name, cause):
     with pytest.raises(InputError, match=cause):
         make_translator().compare(QUESTION, "fr", models={"direct": [name]})
     assert not hub.requests

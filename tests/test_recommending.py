@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from translator.cli.translate import translate
+from translator.engine.batches import ScoringBatch
 from translator.errors import ModelError
-from translator.models.engine import CTranslate2Engine
 from translator.models.library import Library
 from translator.results import Sentence
 from translator.routing.routes import Route
@@ -17,8 +17,13 @@ DOG, WRONG = "J'ai un chien.", "Nous aimons la musique."
 
 @pytest.fixture
 def scored(monkeypatch):
-    pairs, score = [], CTranslate2Engine.score
-    monkeypatch.setattr(CTranslate2Engine, "score", lambda self, batch: pairs.extend(batch) or score(self, batch))
+    pairs, add = [], ScoringBatch.add
+
+    def noting(batch, scorings):
+        pairs.extend((scoring.source, target) for scoring in scorings for target in scoring.targets)
+        add(batch, scorings)
+
+    monkeypatch.setattr(ScoringBatch, "add", noting)
     return pairs
 
 

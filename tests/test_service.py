@@ -5,12 +5,14 @@ import threading
 import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.engine.onnx.decoder import OnnxDecoder
 from translator.errors import InputError, NoRouteError, TranslatorError, UnknownLanguageError
+from translator.pipeline import FAILED
 from translator.progress import Progress
 from translator.running import run_side_by_side
 
 
-@pytest.mark.parametrize("engine", ["ctranslate2", "transformers"])
+@pytest.mark.parametrize("engine", ["onnxruntime", "transformers"])
 def test_both_routes_keep_sentences_and_layout(german_french_hub, make_translator, engine):
     result = make_translator(engine=engine).compare(f" {QUESTION}\n\n{ANSWER}\n", target="French")
     assert (result.source.language, result.target) == ("de", "fr")
@@ -49,8 +51,8 @@ def test_unknown_languages_and_unreachable_pairs_are_named(make_translator):
     translator = make_translator()
     with pytest.raises(UnknownLanguageError, match="'Frensh'"):
         translator.compare(QUESTION, "Frensh")
-    with pytest.raises(NoRouteError, match=r"into Korean.*TRANSLATOR_MODELS"):
-        translator.compare(QUESTION, "ko")
+    with pytest.raises(NoRouteError, match=r"into Quechua.*TRANSLATOR_MODELS"):
+        translator.compare(QUESTION, "qu")
 
 
 def test_translating_imports_neither_torch_nor_gradio(starter):
@@ -66,7 +68,7 @@ def test_translating_imports_neither_torch_nor_gradio(starter):
 def test_abandoned_translating_stops():
     resume, ended, windows = threading.Event(), threading.Event(), []
 
-    def task(report):
+    def task(report, _):
         try:
             for window in range(5):
                 report(Progress("Translating", window, 5, is_pause=True))
@@ -127,10 +129,10 @@ def test_half_a_character_and_misshapen_choices_are_named(starter):
 
 
 def test_a_fault_of_ours_in_one_route_leaves_the_other_and_logs_no_text(caplog):
-    def broken(_):
+    def broken(*_):
         raise ValueError(QUESTION)
 
-    *_, (failed, done) = run_side_by_side([broken, lambda _: ["result"]])
+    *_, (failed, done) = run_side_by_side([broken, lambda *_: ["result"]])
     assert ("ValueError" in str(failed.error), done.translations) == (True, ("result",))
     assert "ValueError" in caplog.text
     assert QUESTION not in caplog.text
@@ -143,3 +145,26 @@ def test_a_doubtful_guess_without_a_model_gives_way_to_a_close_runner_up(starter
         "es",
         ("Read as Spanish. It may be Portuguese, which no model serves.",),
     )
+
+
+def test_a_sentence_that_the_model_fails_on_is_flagged_and_fails_no_other(
+    german_french_hub, make_translator, monkeypatch, caplog
+):
+    translator, encode = make_translator(), OnnxDecoder.encode
+    with translator.library.open(step := translator.route("de", "fr").direct.steps[0]) as model:
+        poisoned = model.search(step, ANSWER).item.source
+
+    def with_nan(decoder, sources):
+        rows = encode(decoder, sources)
+        if poisoned in sources:
+            decoder._arrivals[sources.index(poisoned) - len(sources)][0].fill(float("nan"))
+        return rows
+
+    monkeypatch.setattr(OnnxDecoder, "encode", with_nan)
+    route = translator.compare(f"{QUESTION} {ANSWER}", "fr", "de", route="direct").direct
+    assert (route.text, route.warnings) == (f"{DIRECT[0]} {ANSWER}", (f"Sentence 2: {FAILED}",))
+    with pytest.raises(TranslatorError, match="fault of its own"):
+        translator.compare(ANSWER, "fr", "de", route="direct")
+    assert ("FloatingPointError" in caplog.text, ANSWER in caplog.text) == (True, False)
+    monkeypatch.setattr(OnnxDecoder, "encode", encode)
+    assert translator.compare(ANSWER, "fr", "de", route="direct").text == DIRECT[1]

@@ -25,8 +25,12 @@ class DownloadError(TranslatorError):
     """The hub did not deliver a model."""
 
 
-class NotOnHubError(DownloadError):
-    """The hub answered, and has no such model."""
+class RefusedError(DownloadError):
+    """The hub answered that it lacks the model, or does not give it. A time-out or an overload is no refusal."""
+
+
+class NotOnHubError(RefusedError):
+    """The hub has no such model."""
 
 
 class BusyError(TranslatorError):

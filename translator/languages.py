@@ -20,7 +20,7 @@ VARIETIES = ("pt-BR", "pt-PT", "es-AR", "es-MX", "fr-CA", "zh-Hant", "sr-Latn")
 ALIASES = {
     "cn": "zh", "ze_zh": "zh", "zhs": "zh-Hans", "zht": "zh-Hant", "zh_yue": "yue", "mandarin": "zh",
     "no": "nb", "nor": "nb", "no_nb": "nb", "pob": "pt-BR", "mol": "ro-MD", "zlm": "ms", "farsi": "fa",
-    "bh": "bho",
+    "bh": "bho", "ns": "nso",
 }  # fmt: skip
 
 # CLDR folds these into a neighbour, or away from their two-letter code. OPUS-MT has models for each.

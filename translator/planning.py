@@ -7,7 +7,7 @@ from functools import cache
 
 from huggingface_hub import is_offline_mode
 
-from translator.errors import InputError, NoRouteError, NotOnHubError, TranslatorError, UnsuitableModelError
+from translator.errors import InputError, NoRouteError, RefusedError, TranslatorError, UnsuitableModelError
 from translator.languages import ENGLISH, base_language, language_name
 from translator.models.library import Library
 from translator.models.local import STARTER_ID
@@ -41,16 +41,22 @@ class Planner:
         self.library = library
         self.unsuitable: dict[tuple[str, str | None], UnsuitableModelError] = {}
         self.starter_only = settings.model_source == "starter"
-        defaults = {library.card(name).id for name in settings.default_models}
+        defaults = {library.offer(name).id for name in settings.default_models}
 
-        def shelf(*origins: str, with_defaults: bool = True) -> Router:
+        def shelf(*origins: str, with_defaults: bool = True, opus_mt_only: bool = False) -> Router:
             first = {name for name in defaults if library.cards[name].origin != "catalogue" or "catalogue" in origins}
             first = first if with_defaults else set()
-            cards = [card for card in library.cards.values() if card.origin in origins or card.id in first]
+            cards = [card for card in library.cards.values() if card.origin in origins]
+            if opus_mt_only:
+                cards = [card for card in cards if card.origin != "catalogue" or card.id in library.catalogue.models]
+            cards += [library.cards[name] for name in first - {card.id for card in cards}]
             return Router(cards, library.catalogue, big_first=settings.quality == "best", defaults=first)
 
         self.starter_shelf = shelf("starter", with_defaults=self.starter_only)
-        full = [shelf("catalogue"), shelf("catalogue", "own")]
+        self._own_shelf = shelf("catalogue", "own", opus_mt_only=True)
+        self._opus_mt = cache(lambda: shelf("catalogue", opus_mt_only=True))
+        self._has_own = any(card.origin == "own" for card in library.local.cards)
+        full = [shelf("catalogue"), self._own_shelf]
         self.shelves = {
             "auto": [full[0], self.starter_shelf, full[1]],
             "hub": full,
@@ -60,7 +66,7 @@ class Planner:
 
     def routes(self, source: str, target: str) -> Routes:
         """The best routes, whether or not their models can be had."""
-        ranked = (shelf.routes(source, target) for shelf in self.shelves)
+        ranked = (shelf.routes(source, target) for shelf in self._in_order(self.shelves, source, target))
         return next((routes for routes in ranked if routes.direct or routes.bridged), Routes(None, None))
 
     def candidates(self, source: str, target: str) -> list[Step]:
@@ -74,8 +80,18 @@ class Planner:
     def targets(self, source: str | None = None) -> set[str]:
         return {language for shelf in self.shelves for language in shelf.targets(source)}
 
-    def plan(self, source: str, target: str, choices: Sequence[RouteChoice] = ()) -> "Plan":
-        return Plan(self, source, target, self._reaching(self.shelves, source, target), choices)
+    def plan(self, source: str, target: str, choices: Sequence[RouteChoice] = (), *, for_owner: bool = False) -> "Plan":
+        """Only the owner can choose a hub model that is not listed."""
+        find = self.library.any_card if for_owner else self.library.card
+        chosen = {name: find(name) for choice in choices for name in choice.models if name}
+        is_needed = any(card.id not in self.library.cards for card in chosen.values())
+        try:
+            shelves = self._reaching(self.shelves, source, target)
+        except NoRouteError:
+            if not is_needed:
+                raise
+            shelves = self.shelves[:1]
+        return Plan(self, source, target, shelves, chosen)
 
     def can_serve(self, source: str, target: str) -> bool:
         with suppress(NoRouteError):
@@ -84,12 +100,19 @@ class Planner:
 
     def plan_download(self, source: str, target: str) -> "Plan":
         """A plan without the starter, whatever the settings."""
-        return Plan(self, source, target, self._reaching(self.full_shelves, source, target), ())
+        return Plan(self, source, target, self._reaching(self.full_shelves, source, target), {})
 
     def _reaching(self, shelves: list[Router], source: str, target: str) -> list[Router]:
-        if reaching := [shelf for shelf in shelves if base_language(target) in shelf.targets(source)]:
+        ordered = self._in_order(shelves, source, target)
+        if reaching := [shelf for shelf in ordered if base_language(target) in shelf.targets(source)]:
             return reaching
         raise NoRouteError(self.why_unreachable(source, target))
+
+    def _in_order(self, shelves: list[Router], source: str, target: str) -> list[Router]:
+        """For a pair that OPUS-MT lacks, the user's own models come before the hub's other families."""
+        if self._has_own and base_language(target) not in self._opus_mt().targets(source):
+            return sorted(shelves, key=lambda shelf: shelf is not self._own_shelf)
+        return shelves
 
     def why_unreachable(self, source: str, target: str) -> str:
         if base_language(source) == base_language(target):
@@ -109,14 +132,14 @@ class Plan:
     """The routes of one request. It asks the hub about a model at most once, and not at all for one on disk."""
 
     def __init__(
-        self, planner: Planner, source: str, target: str, shelves: list[Router], choices: Sequence[RouteChoice]
+        self, planner: Planner, source: str, target: str, shelves: list[Router], chosen: Mapping[str, ModelCard]
     ) -> None:
         self.source, self.target = source, target
         self._planner, self._library = planner, planner.library
         self._hub_obstacle = cache(self._library.hub.obstacle)
         self.is_hopeless = False
-        chosen = [self._library.card(name) for choice in choices for name in choice.models if name]
-        if not planner.starter_only and any(c.origin == "catalogue" and not self._obstacle(c) for c in chosen):
+        self._chosen_cards = chosen
+        if not planner.starter_only and any(c.origin == "catalogue" and not self._obstacle(c) for c in chosen.values()):
             shelves = [shelf for shelf in shelves if shelf is not planner.starter_shelf] or shelves
         # Where no shelf can serve, the first one's errors say best why.
         serving = next((shelf for shelf in shelves if self._can_serve(shelf)), None)
@@ -209,7 +232,7 @@ class Plan:
                 if not hub_is_worth_asking:
                     continue
                 obstacle = self._hub_obstacle(step.model)
-                hub_is_worth_asking = isinstance(obstacle, NotOnHubError)
+                hub_is_worth_asking = isinstance(obstacle, RefusedError)
             if not obstacle:
                 return step, next(iter(obstacles), None)
             obstacles.append(obstacle)
@@ -219,7 +242,7 @@ class Plan:
         raise type(causes[-1])((pair if self.is_hopeless else "") + " ".join(map(str, causes)))
 
     def _chosen(self, name: str, source: str, target: str) -> Step:
-        card = self._library.card(name)
+        card = self._chosen_cards.get(name) or self._library.card(name)
         if not card.translates(source, target):
             raise InputError(f"{card.name} does not translate {language_name(source)} into {language_name(target)}.")
         if card.origin == "starter" and self._planner.starter_shelf not in self._planner.shelves:
@@ -235,8 +258,8 @@ class Plan:
     def _cautions(self, step: Step, *, is_chosen: bool) -> Iterator[str]:
         if step.model == STARTER_ID:
             yield self._starter_label(is_chosen)
-        if step.card.weakness:
-            yield f"Weak route: {step.card.name} {step.card.weakness}."
+        if step.weakness:
+            yield f"Weak route: {step.card.name} {step.weakness}."
         if not step.card.writes_variety(step.target):
             general = language_name(base_language(step.target))
             yield f"{step.card.name} has no token for {language_name(step.target)}, and writes general {general}."

@@ -11,7 +11,7 @@ from translator.errors import TranslatorError
 from translator.progress import Progress, Report
 from translator.results import Sentence, Translation
 
-Task = Callable[[Report], list[Translation]]
+Task = Callable[[Report, threading.Event], list[Translation]]  # The event is set once nobody waits for it.
 _HEARTBEAT_SECONDS = 0.05
 
 
@@ -54,7 +54,7 @@ def run_side_by_side(tasks: Sequence[Task]) -> Generator[tuple[RouteState, ...],
                 raise _AbandonedError
 
         try:
-            changes.put((index, RouteState(translations=tuple(task(report)))))
+            changes.put((index, RouteState(translations=tuple(task(report, abandoned)))))
         except TranslatorError as error:
             changes.put((index, RouteState(error=error)))
         except _AbandonedError:

@@ -1,38 +1,42 @@
 """A sentence's way through one model, as a task for the scheduler."""
 
+from translator.engine.constraints import Constraints
+from translator.engine.search import Decoded
+from translator.engine.workers import Task
 from translator.languages import base_language
-from translator.models.engine import Engine
+from translator.models.loaded import LoadedModel
 from translator.routing.routes import Step
-from translator.scheduling import Ask, Task
-from translator.text.rounds import Beam, Request
+from translator.text.rounds import Beam, Hypothesis, Request
 from translator.text.translating import Outcome, SentenceTranslator
 
-# Marian models learn from sentences of about this many pieces at most, and begin to skip on longer ones.
+# Models learn from sentences of about this many pieces at most, and begin to skip on longer ones.
 _LONGEST = 128
+_WITHOUT_REPEATS = Constraints(avoids_repeats=True)
 
 
-def translate_sentence(engine: Engine, step: Step, sentence: str) -> Task[Outcome]:
+def translate_sentence(model: LoadedModel, step: Step, sentence: str, *, alternatives: bool = False) -> Task[Outcome]:
     """Through the text layer."""
-    longest = min(_LONGEST, engine.positions // 3)  # The output needs positions too, and may be the longer.
+    longest = min(_LONGEST, model.positions // 3)  # The output needs positions too, and may be the longer.
     source, target = base_language(step.source), base_language(step.target)
-    work = SentenceTranslator(sentence, engine.tokenizer, source, target, longest).translate()
+    work = SentenceTranslator(sentence, model.tokenizer, source, target, longest, alternatives=alternatives).translate()
     try:
         requests = next(work)
         while True:
-            requests = work.send((yield [_ask(engine, step, request) for request in requests]))
+            requests = work.send((yield from _beams(model, step, requests)))
     except StopIteration as end:
         outcome: Outcome = end.value
         return outcome
 
 
-def translate_bare(engine: Engine, step: Step, sentence: str) -> Task[Beam]:
+def translate_bare(model: LoadedModel, step: Step, sentence: str) -> Task[Beam]:
     """As the model gives it."""
-    beams: list[Beam] = yield [_ask(engine, step, Request(sentence))]
-    return beams[0]
+    (beam,) = yield from _beams(model, step, [Request(sentence)])
+    return beam
 
 
-def _ask(engine: Engine, step: Step, request: Request) -> Ask:
-    pieces = engine.encode(request.text, step.token)
-    operation = engine.translate_without_repeats if request.avoids_repeats else engine.translate
-    band = engine.band(pieces)
-    return Ask(operation, pieces, len(pieces), engine.batch_pieces[band], band)
+def _beams(model: LoadedModel, step: Step, requests: list[Request]) -> Task[list[Beam]]:
+    found: list[list[Decoded]] = yield [
+        model.search(step, r.text, is_wide=r.is_wide, constraints=_WITHOUT_REPEATS if r.avoids_repeats else None)
+        for r in requests
+    ]
+    return [[Hypothesis(model.text(decoded), decoded.is_complete) for decoded in beam] for beam in found]

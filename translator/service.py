@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from translator.detection import Detector
+from translator.engine.workers import Scheduler
 from translator.errors import InputError, NoRouteError, TranslatorError
 from translator.languages import language_name, parse_language
 from translator.models.library import Library
@@ -24,7 +25,6 @@ from translator.routing.cards import ModelCard
 from translator.routing.catalogue import load_catalogue
 from translator.routing.routes import ROUTE_KINDS, RouteKind, Routes
 from translator.running import RouteState, run_side_by_side
-from translator.scheduling import Scheduler
 from translator.settings import Settings, read_settings
 
 RouteOption = Literal["both", "direct", "bridged", "recommended"]
@@ -46,7 +46,7 @@ class Translator:
         self.settings = settings or read_settings()
         self.library = Library(self.settings, load_catalogue(), extra_model)
         self.planner = Planner(self.library, self.settings)
-        self.scheduler = Scheduler(self.library.hardware.lanes)
+        self.scheduler = Scheduler(self.library.hardware.workers)
         self._pipeline = Pipeline(self.library, self.scheduler)
         self._recommender = Recommender(self.library, self.scheduler)
         self._detector = Detector()
@@ -77,10 +77,12 @@ class Translator:
         route: RouteOption = "both",
         models: ModelChoices | None = None,
         watch: Watch | None = None,
+        alternatives: bool = False,
     ) -> list[Comparison]:
         """One comparison per text, in order. Each text has its own language; those that share one share batches.
 
         Texts in a language that cannot be served come back untranslated, with `error` set. If all do, this raises.
+        `alternatives` also searches for the candidates that are far behind each sentence's best.
         """
         if route not in get_args(RouteOption):
             raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
@@ -95,8 +97,8 @@ class Translator:
         for language, indexes in by_language.items():
             group = [jobs[index] for index in indexes]
             try:
-                plan = self.planner.plan(language, group[0].target, list(choices.values()))
-                states = self._finish(plan, choices, route, group, watch)
+                plan = self.planner.plan(language, group[0].target, list(choices.values()), for_owner=True)
+                states = self._finish(plan, choices, route, group, watch, alternatives)
                 done = self._comparisons(group, states)
             except TranslatorError as error:
                 errors.append(error)
@@ -137,18 +139,24 @@ class Translator:
         return read_texts([text], target, source, self._detector, self.planner.can_serve)[0]
 
     def stream(
-        self, plan: Plan, choices: Sequence[RouteChoice], jobs: Sequence[Job]
+        self, plan: Plan, choices: Sequence[RouteChoice], jobs: Sequence[Job], *, alternatives: bool = False
     ) -> Generator[tuple[RouteState, ...], None, None]:
         """Run routes side by side, and yield how each stands until all have finished."""
         documents = [job.document for job in jobs if job.document]
-        return run_side_by_side([partial(self._pipeline.run, plan, choice, documents) for choice in choices])
+        run = partial(self._pipeline.run, alternatives=alternatives)
+        return run_side_by_side([partial(run, plan, choice, documents) for choice in choices])
 
     def recommend(
-        self, jobs: Sequence[Job], first: Sequence[Translation], second: Sequence[Translation], report: Report = silent
+        self,
+        jobs: Sequence[Job],
+        first: Sequence[Translation],
+        second: Sequence[Translation],
+        report: Report = silent,
+        abandoned: threading.Event | None = None,
     ) -> list[Translation]:
         """For each job, the better sentences of its two translations."""
         documents = [job.document for job in jobs if job.document]
-        return self._recommender.recommend(list(map(Rivals, documents, first, second)), report)
+        return self._recommender.recommend(list(map(Rivals, documents, first, second)), report, abandoned)
 
     def stream_recommended(
         self, jobs: Sequence[Job], first: Sequence[Translation], second: Sequence[Translation]
@@ -198,6 +206,7 @@ class Translator:
         route: RouteOption,
         jobs: list[Job],
         watch: Watch | None,
+        alternatives: bool,
     ) -> dict[RouteKind, RouteState]:
         rounds: list[tuple[RouteKind, ...]]
         if route == "both":
@@ -208,7 +217,9 @@ class Translator:
             rounds = [(route,)]
         outcome: dict[RouteKind, RouteState] = {}
         for kinds in rounds:
-            with closing(self.stream(plan, [choices[kind] for kind in kinds], jobs)) as stream:
+            with closing(
+                self.stream(plan, [choices[kind] for kind in kinds], jobs, alternatives=alternatives)
+            ) as stream:
                 for kind, state in (pair for states in stream for pair in zip(kinds, states, strict=True)):
                     if watch and state.progress and state != outcome.get(kind):
                         watch(kind, state.progress)
@@ -230,4 +241,4 @@ def for_model(model: str, settings: Settings) -> tuple[Translator, ModelCard]:
         translator = Translator(settings.model_copy(update={"model_source": "starter"}), extra_model=folder)
         return translator, translator.library.cards[str(folder)]
     translator = Translator(settings)
-    return translator, translator.library.card(model)
+    return translator, translator.library.any_card(model)

@@ -20,7 +20,7 @@ class Settings(BaseSettings):
     default_models: Annotated[tuple[str, ...], NoDecode] = ()
     model_source: Literal["auto", "hub", "starter"] = "auto"
     quality: Literal["balanced", "best"] = "balanced"
-    engine: Literal["ctranslate2", "transformers"] = "ctranslate2"
+    engine: Literal["onnxruntime", "transformers"] = "onnxruntime"
     precision: Literal["int8", "float32"] = "int8"
     beam_size: int = Field(default=4, ge=1, le=16)
     device: Literal["auto", "cpu", "cuda"] = "auto"

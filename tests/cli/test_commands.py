@@ -89,7 +89,7 @@ def test_languages(command):
     ("arguments", "options", "cause"),
     [
         (["translate", "--to", "xx", DOG], {}, "Unknown language 'xx'"),
-        (["translate", "--to", "ko", DOG], {}, "into Korean"),
+        (["translate", "--to", "qu", DOG], {}, "into Quechua"),
         (["translate", DOG], {}, "--to"),
         (["translate", "--to", "fr", "--route", "fast", DOG], {}, "fast"),
         (["translate", "--to", "fr", "--input", "absent.txt"], {}, "absent.txt cannot be read"),

@@ -32,7 +32,7 @@ def test_a_study_freezes_routes_models_and_columns_with_what_made_them(german_fr
         f"Helsinki-NLP/opus-mt-{p}" for p in ("de-en", "en-fr")
     ]
     assert len({step["sha256"] for system in made_by.values() for step in system.get("steps", ())} - {None}) == 4
-    assert made_by["direct"]["settings"] == {"engine": "ctranslate2", "precision": "int8", "beam_size": 2}
+    assert made_by["direct"]["settings"] == {"engine": "onnxruntime", "precision": "int8", "beam_size": 2}
     assert made_by["Other"] == {"file": "a.csv", "column": "Other"}
     assert (progress[-1].done, progress[-1].total) == (8, 8)
     scores = {row.system: row.scores.chrf for row in build_report(contents).automatic}

@@ -1,23 +1,27 @@
 import errno
 import json
 
-import ctranslate2
 import numpy as np
 import pytest
 import torch
-from ctranslate2.specs.model_spec import ModelSpec
+from safetensors.numpy import load_file
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
-from tests.support.models import DIRECT, QUESTION, copy_model, edit_weights, random_model, to_pickle
+from tests.support import families
+from tests.support.models import DIRECT, QUESTION, answer, copy_model, edit_weights, random_model, to_pickle
+from translator import Settings
+from translator.engine.hardware import Hardware
+from translator.engine.onnx import networks
+from translator.engine.onnx.backend import OnnxBackend
 from translator.errors import ModelError
-from translator.models.conversion import convert_in_child
-from translator.models.converter import convert
-from translator.models.engine import CTranslate2Engine
-from translator.models.hardware import Hardware
+from translator.models.conversion import converter
+from translator.models.conversion.child import convert_in_child
+from translator.models.conversion.output_layer import unwritten_pieces
+from translator.models.families.marian import MARIAN, MarianTokenizer
+from translator.models.loaded import load_model
 from translator.models.local import STARTER_FOLDER
-from translator.models.output_layer import unwritten_pieces
-from translator.models.reference import TransformersEngine
-from translator.models.tokenizer import Tokenizer
+from translator.routing.cards import MARIAN_TOKEN, ModelCard
+from translator.routing.routes import Step
 
 SENTENCES = [
     "Guten Morgen!",
@@ -32,55 +36,81 @@ SENTENCES = [
 
 
 @pytest.fixture
-def converted(tmp_path_factory):
-    def run(folder, precision="float32"):
-        output = tmp_path_factory.mktemp("converted")
-        convert(folder, output, precision)
-        return output
+def converted(load_converted):
+    def load(*arguments, **options):
+        model = load_converted(*arguments, **options)
+        assert isinstance(model.backend, OnnxBackend), model.disagreement
+        return model
 
-    return run
-
-
-def best(engine, sentences, token=None):
-    return [beam[0].text for beam in engine.translate([engine.encode(text, token) for text in sentences])]
+    return load
 
 
-@pytest.mark.parametrize("beam_size", [1, 4])
-def test_float32_ctranslate2_agrees_with_transformers(converted, beam_size):
-    fast, reference = (
-        CTranslate2Engine(converted(STARTER_FOLDER), beam_size, Hardware()),
-        TransformersEngine(STARTER_FOLDER, beam_size),
-    )
-    for token in (">>fr<<", ">>en<<", ">>ru<<"):
-        translations = best(fast, SENTENCES, token)
-        assert translations == best(reference, SENTENCES, token)
-        assert len(set(translations)) == len(SENTENCES)
+def on_transformers(folder, beam_size=4):
+    return load_model(Settings(engine="transformers", device="cpu", beam_size=beam_size), Hardware(), folder)
 
 
-def test_the_engines_agree_when_fine_tuning_has_moved_the_pad_row(converted, tmp_path):
+def best(model, sentences, target=None):
+    step = Step(ModelCard("any", ("de",), (target or "fr",), target and MARIAN_TOKEN), "de", target or "fr")
+    return [model.text(answer(model.search(step, text))[0]) for text in sentences]
+
+
+def test_the_back_ends_agree_when_fine_tuning_has_moved_the_pad_row(converted, tmp_path):
     folder = copy_model(STARTER_FOLDER, tmp_path)
     edit_weights(
         folder, lambda weights: weights["model.shared.weight"][-1].copy_(weights["model.shared.weight"][40] * 3)
     )
-    expected = best(TransformersEngine(folder, 4), SENTENCES, ">>fr<<")
-    assert expected != best(TransformersEngine(STARTER_FOLDER, 4), SENTENCES, ">>fr<<")
-    assert best(CTranslate2Engine(converted(folder), 4, Hardware()), SENTENCES, ">>fr<<") == expected
+    expected = best(on_transformers(folder), SENTENCES, "fr")
+    assert expected != best(on_transformers(STARTER_FOLDER), SENTENCES, "fr")
+    assert best(converted(folder), SENTENCES, "fr") == expected
 
 
-def test_int8_weights_cannot_overflow_and_still_translate(converted, monkeypatch):
-    saved, save = {}, ModelSpec.save
-    monkeypatch.setattr(ModelSpec, "save", lambda spec, folder: (saved.update(spec.variables()), save(spec, folder)))
-    output = converted(STARTER_FOLDER, "int8")
-    matrices = [v.numpy() for name, v in saved.items() if name.endswith("/weight") and not isinstance(v, str)]
+def test_int8_weights_cannot_overflow_and_still_translate(converted, tmp_path):
+    converter.convert(STARTER_FOLDER, tmp_path, "int8")
+    stored = load_file(tmp_path / "weights.safetensors")
+    matrices = [tensor for name, tensor in stored.items() if name.endswith(".weight") and tensor.ndim == 2]
     assert len(matrices) > 30
     for matrix in matrices:
         assert matrix.dtype == np.int8
         # Two products of a weight and an unsigned activation must fit 16 bits.
         assert 2 * 255 * int(np.abs(matrix).max()) <= np.iinfo(np.int16).max
         assert np.abs(matrix).max() == 63
-    assert ctranslate2.Translator(str(output)).compute_type.startswith("int8")
-    exact = best(CTranslate2Engine(converted(STARTER_FOLDER), 4, Hardware()), SENTENCES, ">>en<<")
-    assert len(set(best(CTranslate2Engine(output, 4, Hardware()), SENTENCES, ">>en<<")) & set(exact)) >= 6
+    exact = best(converted(STARTER_FOLDER), SENTENCES, "en")
+    assert len(set(best(load_model(Settings(), Hardware(), tmp_path), SENTENCES, "en")) & set(exact)) >= 6
+
+
+def test_outliers_in_the_last_state_do_not_swamp_the_output_layer(tmp_path, monkeypatch):
+    folder = families.random_checkpoint(tmp_path / "model", families.madlad, "gated-gelu", seed=0)
+
+    def add_outliers(weights):
+        weights["decoder.final_layer_norm.weight"][:2] *= 300
+        weights["lm_head.weight"][:, :2] /= 300
+
+    edit_weights(folder, add_outliers)
+    distances, distance = [], converter.distance
+    monkeypatch.setattr(converter, "distance", lambda *both: distances.append(distance(*both)) or 0)
+    converter.convert(folder, tmp_path, "int8")
+    monkeypatch.setattr(converter, "without_outliers", lambda _, tensors, states: tensors)
+    converter.convert(folder, tmp_path, "int8")
+    assert 4 * distances[0] < distances[1]
+
+
+@pytest.mark.parametrize("fault", ["a wrong graph", "an activation that no graph has"])
+def test_a_model_that_would_disagree_is_served_by_transformers_and_says_so(
+    hub, tiny, make_translator, tmp_path, monkeypatch, fault
+):
+    folder, cause = copy_model(tiny("opus-mt-de-fr"), tmp_path), "its conversion to int8 was off by"
+    if fault == "a wrong graph":
+        monkeypatch.setitem(networks._ACTIVATIONS, "gelu", ("Neg", {}))
+    else:
+        config, cause = json.loads((folder / "config.json").read_bytes()), "the graphs lack its activation, gelu_10"
+        (folder / "config.json").write_text(json.dumps(config | {"activation_function": "gelu_10"}))
+    hub.publish(folder)
+    for translator in (make_translator(), make_translator()):
+        route = translator.compare(QUESTION, "fr", "de", route="direct").direct
+        (warning,) = route.to_dict()["warnings"]
+        assert route.text == DIRECT[0]
+        assert warning.startswith(f"opus-mt-de-fr runs on transformers, which is slower, because {cause}")
+    assert hub.downloads(folder.name).count("model.safetensors") == 1
 
 
 @pytest.mark.parametrize("as_pickle", [False, True])
@@ -96,8 +126,8 @@ def test_a_stale_lm_head_is_replaced_by_the_shared_embedding(converted, tiny, tm
         torch.save(weights, folder / "pytorch_model.bin")
     else:
         edit_weights(folder, spoil)
-    assert best(CTranslate2Engine(converted(folder), 4, Hardware()), [QUESTION]) == [DIRECT[0]]
-    assert best(TransformersEngine(folder, 4), [QUESTION]) == [DIRECT[0]]
+    assert best(converted(folder), [QUESTION]) == [DIRECT[0]]
+    assert best(on_transformers(folder), [QUESTION]) == [DIRECT[0]]
 
 
 def test_missing_weights_are_not_filled_with_random_ones(converted, tiny, tmp_path):
@@ -129,8 +159,8 @@ def test_a_pickle_that_would_run_code_is_refused(tiny, tmp_path):
 
 
 def test_a_full_disk_in_the_child_is_reported_as_such(tiny, tmp_path):
-    (tmp_path / "model.bin").symlink_to("/dev/full")
-    if not (tmp_path / "model.bin").exists():
+    (tmp_path / "weights.safetensors").symlink_to("/dev/full")
+    if not (tmp_path / "weights.safetensors").exists():
         pytest.skip("this system has no /dev/full")
     with pytest.raises(OSError, match="No space") as failure:
         convert_in_child(tiny("opus-mt-de-fr"), tmp_path, "int8")
@@ -147,23 +177,13 @@ def test_real_configurations_and_tokenizers_convert(converted, test_data, tmp_pa
     config = json.loads((folder / "config.json").read_bytes())
     shape = {key: getattr(small.config, key) for key in config if key.endswith(("d_model", "_layers", "heads", "_dim"))}
     (folder / "config.json").write_text(json.dumps(config | shape | {"max_position_embeddings": 512}))
-    engines = CTranslate2Engine(converted(folder), 1, Hardware()), TransformersEngine(folder, 1)
+    engines = converted(folder, beam_size=1), on_transformers(folder, 1)
     fast, reference = (best(engine, ["The house 你好"]) for engine in engines)
     assert fast == reference != [""]
 
 
-def test_both_engines_give_the_same_scores(converted):
-    engines = CTranslate2Engine(converted(STARTER_FOLDER), 4, Hardware()), TransformersEngine(STARTER_FOLDER, 4)
-    source = engines[0].encode("Ich habe einen Hund.", ">>fr<<")
-    pairs = [(source, tuple(engines[0].tokenizer.encode_target(text))) for text in ("J'ai un chien.", "Oui.")]
-    fast, reference = (engine.score(pairs) for engine in engines)
-    assert fast == pytest.approx(reference, abs=1e-3)
-    assert 0 > fast[0] > fast[1]
-
-
-def written_pieces(output):
-    (path,) = [*output.glob("target_vocabulary.json"), *output.glob("shared_vocabulary.json")]
-    return set(json.loads(path.read_bytes()))
+def written_pieces(model):
+    return {model.tokenizer.target_pieces[index] for index in model.backend._model.output_pieces}
 
 
 def starter_whose_target_lacks(pieces, tmp_path):
@@ -178,20 +198,19 @@ def starter_whose_target_lacks(pieces, tmp_path):
 
 
 def test_pieces_that_are_only_read_leave_the_output_layer(converted, tiny):
-    output = converted(tiny("opus-mt-de-fr"), "int8")
-    engine = CTranslate2Engine(output, 4, Hardware())
-    assert not {"▁Bushaltestelle", "▁müde"} & written_pieces(output)
-    assert {"▁Bushaltestelle", "▁müde"} <= engine.tokenizer.vocabulary.keys()
-    assert set("Bushaltestellemüde") <= written_pieces(output)
-    assert best(engine, [QUESTION]) == [DIRECT[0]]
+    model = converted(tiny("opus-mt-de-fr"), "int8")
+    assert not {"▁Bushaltestelle", "▁müde"} & written_pieces(model)
+    assert {"▁Bushaltestelle", "▁müde"} <= model.tokenizer.vocabulary.keys()
+    assert set("Bushaltestellemüde") <= written_pieces(model)
+    assert best(model, [QUESTION]) == [DIRECT[0]]
 
 
 def test_a_model_that_copies_names_in_the_source_s_pieces_keeps_them(converted, tmp_path):
     folder = starter_whose_target_lacks({"▁Tom", "▁Boston", "▁habe"}, tmp_path)
     edit_weights(folder, lambda weights: weights["final_logits_bias"][0, ids(folder)["▁habe"]].fill_(-100))
-    output = converted(folder, "int8")
-    assert best(CTranslate2Engine(output, 4, Hardware()), ["Tom ist in Boston."], ">>en<<") == ["Tom is in Boston."]
-    assert "▁habe" not in written_pieces(output)
+    model = converted(folder, "int8")
+    assert best(model, ["Tom ist in Boston."], "en") == ["Tom is in Boston."]
+    assert "▁habe" not in written_pieces(model)
 
 
 def test_a_model_that_writes_the_source_s_pieces_keeps_them_all(converted, tmp_path):
@@ -208,8 +227,9 @@ def ids(folder):
 def test_real_vocabularies_lose_over_a_third_and_nothing_that_the_target_side_writes(test_data, name):
     folder = test_data / "opus-mt" / "checkpoints" / name
     vocabulary, model = ids(folder), random_model(ids(folder))
-    model.final_logits_bias[0, vocabulary["</s>"]] = 100
-    unwritten = unwritten_pieces(model, folder)
+    model.final_logits_bias[0, [vocabulary["</s>"], vocabulary["."]]] = 100
+    tokenizer = MarianTokenizer(folder)
+    unwritten = unwritten_pieces(MARIAN.backend(model.eval(), tokenizer, tokenizer.writable()), folder)
     assert 0.35 < len(unwritten) / len(vocabulary) < 0.46
     text = "Schwarzenegger visited Ouagadougou, Saint-Étienne and Worcestershire in 1987."
-    assert unwritten.isdisjoint(Tokenizer(folder).encode_target(text))
+    assert unwritten.isdisjoint(tokenizer.encode_target(text))

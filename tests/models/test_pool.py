@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from translator.models.cache import SentenceCache
-from translator.models.engine import Engine
+from translator.models.loaded import LoadedModel
 from translator.models.pool import OVERHEAD_BYTES
 from translator.planning import RouteChoice
 
@@ -20,8 +20,8 @@ def test_the_least_recently_used_model_is_freed(german_french_hub, make_translat
     engines = {}
     for pair in [("de", "fr"), ("de", "en"), ("de", "fr"), ("en", "fr")]:
         with translator.library.open(step(translator, *pair)) as model:
-            engines[pair] = weakref.ref(model.engine)
-    assert translator.library.pool.loaded() == ["opus-mt-de-fr.int8", "opus-mt-en-fr.int8"]
+            engines[pair] = weakref.ref(model.backend)
+    assert translator.library.pool.loaded() == ["opus-mt-de-fr.int8.v2", "opus-mt-en-fr.int8.v2"]
     assert [pair for pair, engine in engines.items() if engine() is None] == [("de", "en")]
 
 
@@ -41,13 +41,13 @@ def test_the_disk_budget_holds_once_models_are_idle(german_french_hub, make_tran
 
 
 def test_a_sentence_is_translated_once_and_never_written_down(german_french_hub, make_translator, monkeypatch):
-    seen, translate = [], Engine.translate
+    seen, search = [], LoadedModel.search
 
-    def noting(engine, sources):
-        seen.extend(engine.tokenizer.decode(pieces) for pieces in sources)
-        return translate(engine, sources)
+    def noting(model, step, text, **options):
+        seen.append(text)
+        return search(model, step, text, **options)
 
-    monkeypatch.setattr(Engine, "translate", noting)
+    monkeypatch.setattr(LoadedModel, "search", noting)
     translator = make_translator()
     translator.compare(f"{QUESTION} {QUESTION}", "fr", "de", route="bridged")
     assert translator.translate(f"{QUESTION} {ANSWER}", "en", "de").text == " ".join(ENGLISH)

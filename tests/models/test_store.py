@@ -64,7 +64,7 @@ def test_a_home_that_cannot_be_written_is_named(make_translator, tmp_path):
 def test_a_stored_model_that_rots_is_named_offline_and_replaced_online(german_french_hub, make_translator):
     library = make_translator().library
     library.prepare(library.card("opus-mt-de-fr"), keep=True)
-    weights = library.store.entries()[0].folder / "model.bin"
+    weights = library.store.entries()[0].folder / "weights.safetensors"
     content = bytearray(weights.read_bytes())
     content[len(content) // 2] ^= 0xFF
     weights.write_bytes(content)

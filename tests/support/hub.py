@@ -49,7 +49,7 @@ class LoopbackHub(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
-        match = re.fullmatch(rf"/Helsinki-NLP/([^/]+)/resolve/(?:main|{COMMIT})/([^/]+)", self.path)
+        match = re.fullmatch(rf"/[^/]+/([^/]+)/resolve/(?:main|{COMMIT})/([^/]+)", self.path)
         if not match:
             return self._answer(404)
         name, file = match.groups()

@@ -9,7 +9,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import MarianConfig, MarianMTModel
 
-from translator.models.tokenizer import Tokenizer
+from translator.engine.workers import Scheduler
+from translator.models.families.marian import MarianTokenizer
 
 QUESTION, ANSWER = "Wo ist die Bushaltestelle?", "Ich bin sehr müde."
 ENGLISH = "Where is the bus stop?", "I am very tired."
@@ -50,27 +51,42 @@ def train_model(folder, lessons):
     (folder / "vocab.json").write_text(json.dumps(vocabulary))
     (folder / "tokenizer_config.json").write_text("{}")
 
-    source, target = Tokenizer(folder), sentencepiece.SentencePieceProcessor(str(folder / "target.spm"))
-    pad = vocabulary["<pad>"]
-
-    def batch(rows, padding):
-        tensors = [torch.tensor([vocabulary[piece] for piece in row]) for row in rows]
-        return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=padding)
-
-    inputs = batch([source.encode(text, token) for token, text, _ in lessons], pad)
-    labels = batch([[*target.encode(text, out_type=str), "</s>"] for _, _, text in lessons], -100)
+    tokenizer = MarianTokenizer(folder)
+    sources = [tokenizer.encode(text, token) for token, text, _ in lessons]
+    targets = [[*tokenizer.encode_target(text), "</s>"] for _, _, text in lessons]
     torch.manual_seed(0)
     model = random_model(vocabulary)
+    learn(model, *([[vocabulary[piece] for piece in row] for row in side] for side in (sources, targets)))
+    model.save_pretrained(folder)
+    return folder
+
+
+def learn(model, sources, targets, given=0):
+    """The first `given` pieces of each target are told to the model, and not learnt."""
+
+    def batch(rows, padding):
+        return torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=padding)
+
+    pad = model.config.pad_token_id
+    inputs, labels = batch(sources, pad), batch(targets, -100)
+    written = batch([[model.config.decoder_start_token_id, *row[:-1]] for row in targets], pad)
+    labels[:, :given] = -100
     optimizer = torch.optim.Adam(model.parameters(), lr=5e-3)
-    for _ in range(600):
+    for _ in range(900):
         optimizer.zero_grad()
-        loss = model(inputs, attention_mask=inputs != pad, labels=labels).loss
+        loss = model(inputs, attention_mask=inputs != pad, decoder_input_ids=written, labels=labels).loss
         loss.backward()
         optimizer.step()
         if loss < 0.01:
-            model.save_pretrained(folder)
-            return folder
-    raise AssertionError(f"{folder.name} did not learn its lessons")
+            return
+    raise AssertionError("The model did not learn its lessons.")
+
+
+def answer(request):
+    def task():
+        return (yield [request])[0]
+
+    return Scheduler(1).finish([task()])[0]
 
 
 def random_model(vocabulary):

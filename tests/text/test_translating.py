@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from translator.models.families.marian import MarianTokenizer
 from translator.models.local import STARTER_FOLDER
-from translator.models.tokenizer import Tokenizer
 from translator.text import checks
 from translator.text.numbers import numbers_in
 from translator.text.rounds import Hypothesis
 from translator.text.translating import UNREADABLE, SentenceTranslator
 
-VOCABULARY = Tokenizer(STARTER_FOLDER)
+VOCABULARY = MarianTokenizer(STARTER_FOLDER)
 MODELS = {
     "copies": lambda text: text,
     "reverses": lambda text: " ".join(reversed(text.split())),
@@ -230,7 +230,7 @@ def test_a_long_sentence_is_split_at_its_clauses_and_comes_back_whole():
 
 def test_with_real_tokenizers(test_data):
     chinese, english = (
-        Tokenizer(test_data / "opus-mt/checkpoints" / name) for name in ("opus-mt-zh-en", "opus-mt-en-mg")
+        MarianTokenizer(test_data / "opus-mt/checkpoints" / name) for name in ("opus-mt-zh-en", "opus-mt-en-mg")
     )
     text, asked = (
         "".join(map(chr, random.Random(0).sample([*map(ord, "我你他们天学校去明今很好大小山水人家书看说")] * 40, 800))),

@@ -51,9 +51,9 @@ def test_a_marian_model_learns_pairs_that_only_english_connected(marian, make_tr
         assert translations(translator, source, target) == [row[target] for row in UNSEEN]
 
 
-def test_ctranslate2_and_transformers_agree_on_it(marian, make_translator):
+def test_onnx_runtime_and_transformers_agree_on_it(marian, make_translator):
     options = {"models": marian, "model_source": "starter", "precision": "float32"}
-    ours, theirs = (make_translator(**options, engine=engine) for engine in ("ctranslate2", "transformers"))
+    ours, theirs = (make_translator(**options, engine=engine) for engine in ("onnxruntime", "transformers"))
     assert translations(ours, "fr", "de") == translations(theirs, "fr", "de")
 
 
@@ -137,7 +137,7 @@ def test_a_catalogue_model_is_fine_tuned_on_the_users_pairs(german_french_hub, t
             tmp_path, model={"type": "fine-tune", "base": "opus-mt-de-fr"}, data=data, steps=160, batch_tokens=64
         )
     )
-    for engine in ("ctranslate2", "transformers"):
+    for engine in ("onnxruntime", "transformers"):
         translator = make_translator(models=tmp_path / "models", engine=engine, beam_size=1)
         assert translations(translator, "de", "fr", rows=rows) == [row["fr"] for row in rows]
 

@@ -12,7 +12,7 @@ from deep_translator import LibreTranslator
 from libretranslatepy import LibreTranslateAPI
 
 from tests.support.models import BRIDGED, DIRECT, QUESTION
-from translator.models.engine import Engine
+from translator.engine.batches import SearchBatch
 from translator.web.api.answers import Answers
 from translator.web.server import launch
 
@@ -188,15 +188,15 @@ def test_the_longest_text_fits_in_the_address(api):
 
 
 def test_work_is_dropped_when_its_client_leaves(api, starter, monkeypatch):
-    batches, begun, translate = [], threading.Event(), Engine.translate
+    batches, begun, add = [], threading.Event(), SearchBatch.add
 
-    def slow(engine, sources):
-        batches.append(sources)
+    def slow(batch, searches):
+        batches.append(searches)
         begun.set()
-        time.sleep(0.2)
-        return translate(engine, sources)
+        time.sleep(0.02)
+        add(batch, searches)
 
-    monkeypatch.setattr(Engine, "translate", slow)
+    monkeypatch.setattr(SearchBatch, "add", slow)
     body = json.dumps(ASKED | {"q": " ".join(f"Ich habe {n} Hunde." for n in range(2, 1_500))}).encode()
     with begin_request(api, "/translate", len(body), body):
         assert begun.wait(60)

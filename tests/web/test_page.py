@@ -83,8 +83,8 @@ def test_from_english_the_other_column_offers_a_group_model(german_french_hub, t
 
 
 def test_without_a_direct_model_the_column_says_so(make_translator, visit):
-    page = visit(make_translator(), {"to": "th", "from": "ko", "text": "안녕하세요"})
-    expect(page.head("direct")).to_contain_text("No model translates Korean straight into Thai")
+    page = visit(make_translator(), {"to": "mt", "from": "ko", "text": "안녕하세요"})
+    expect(page.head("direct")).to_contain_text("No model translates Korean straight into Maltese")
     expect(page.head("direct").get_by_label("Second model")).to_be_attached()
 
 
@@ -218,8 +218,8 @@ def test_mistakes_are_named_and_the_text_stays(make_translator, visit):
     page.translate("Hallo " * 10_000)
     expect(alert).to_contain_text("has 60,000 characters, and the page takes 50,000")
     assert len(page.text.input_value()) == 60_000
-    korean = visit(page.address, {"to": "ko", "text": QUESTION})
-    expect(korean.results.get_by_role("alert")).to_contain_text("into Korean")
+    quechua = visit(page.address, {"to": "qu", "text": QUESTION})
+    expect(quechua.results.get_by_role("alert")).to_contain_text("into Quechua")
 
 
 def test_serve_labels_the_starter_when_the_hub_refuses_and_logs_no_text(hub, command, visit):

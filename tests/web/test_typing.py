@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
+from translator.engine.batches import SearchBatch
 from translator.errors import BusyError
-from translator.models.engine import Engine
 from translator.web import admission
 from translator.web.board import View
 from translator.web.turns import newest_only
@@ -24,13 +24,13 @@ def document(word, count=200):
 @pytest.fixture
 def batches(monkeypatch):
     """Lets batches through only as the test allows."""
-    allowed, translate = threading.Semaphore(0), Engine.translate
+    allowed, begin = threading.Semaphore(0), SearchBatch.__init__
 
-    def held(engine, sources):
+    def held(batch, backend):
         assert allowed.acquire(timeout=60)
-        return translate(engine, sources)
+        begin(batch, backend)
 
-    monkeypatch.setattr(Engine, "translate", held)
+    monkeypatch.setattr(SearchBatch, "__init__", held)
     yield allowed
     allowed.release(10_000)
 

@@ -43,7 +43,7 @@ def _describe(route: Route | None) -> str:
     if route is None:
         return "none"
     steps = " → ".join(f"{step.model} {step.token or ''}".strip() for step in route.steps)
-    return steps + "".join(f" (weak: {s.card.name} {s.card.weakness})" for s in route.steps if s.card.weakness)
+    return steps + "".join(f" (weak: {s.card.name} {s.weakness})" for s in route.steps if s.weakness)
 
 
 def languages(as_json: console.JsonOption = False) -> None:

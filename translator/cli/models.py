@@ -43,6 +43,7 @@ def list_models(
         cards = [step.card for step in translator.planner.candidates(*pair)]
     else:
         cards = [card for card in library.cards.values() if everything or library.is_on_disk(card)]
+        cards += library.unlisted_cards()
     rows = _describe(cards, library)
     if as_json:
         console.write_json(rows)
@@ -58,14 +59,16 @@ def list_models(
 
 
 def download(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[MODEL]...", help="Such as opus-mt-de-fr.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[MODEL]...", help="Such as opus-mt-de-fr, or a hub id.")
+    ] = None,
     source: _Source = None,
     target: _Target = None,
     as_json: console.JsonOption = False,
 ) -> None:
     """Get models ready for use without a network, and keep them whatever the disk budget."""
     translator = Translator()
-    cards, pair = [translator.library.card(name) for name in names or []], _pair(source, target)
+    cards, pair = [translator.library.any_card(name) for name in names or []], _pair(source, target)
     if not cards and not pair:
         raise InputError("Name a model, or a pair with --from and --to.")
     with console.progress_display() as show:
@@ -97,7 +100,7 @@ def remove(
     """Delete the app's own copies of models. Your folder and your Hugging Face cache stay as they are."""
     library = Translator().library
     freed = []
-    for card in [library.card(name) for name in names]:
+    for card in [library.any_card(name) for name in names]:
         freed.append({"model": card.id, "bytes": (size := library.remove(card))})
         if not as_json:
             print(f"Removed {card.id} ({size / 1e6:,.0f} MB)")

@@ -31,4 +31,7 @@ def serve(
     print(f"Side-by-Side Translator is at {address} (Ctrl+C stops it)", flush=True)
     if key and not translator.settings.owner_key:
         print(f"The owner's key is {key}, until the next start: {address}studies/#key={key}", flush=True)
-    page.block_thread()
+    try:
+        threading.Event().wait()  # Gradio's own wait would swallow Ctrl-C, and with it the exit status.
+    finally:
+        page.close(verbose=False)

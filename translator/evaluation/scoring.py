@@ -163,7 +163,7 @@ def _score_pair(
     chosen = list(_with_model(model, source, target)) if model else []
     if model and not chosen:
         raise NoRouteError(f"{model.name} does not translate this pair, directly or through English.")
-    plan = translator.planner.plan(source, target, chosen)
+    plan = translator.planner.plan(source, target, chosen, for_owner=True)
     choices = chosen or _existing(plan)
     systems: dict[str, System] = {choice.kind: choice for choice in choices}
     if len(choices) > 1:

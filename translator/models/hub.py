@@ -5,8 +5,9 @@ import io
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,18 @@ import huggingface_hub
 from huggingface_hub import errors as hub_errors
 from tqdm import tqdm
 
-from translator.errors import DownloadError, NotOnHubError
-from translator.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, missing_files
+from translator.errors import DownloadError, ModelError, NotOnHubError, RefusedError, UnsuitableModelError
+from translator.models.checkpoint import CONFIG, TOKENIZER_CONFIG, WEIGHT_FILES, weight_files
 from translator.models.disk import require_space
-from translator.progress import Progress, Report
+from translator.models.families import family_of
+from translator.models.families.family import Family
+from translator.progress import Progress, Report, silent
 from translator.routing.cards import short_name
 from translator.spaces import is_on_a_space
 
 # A failure is remembered this many times as long as it took, so little time goes to waiting for a dead hub.
 _MEMORY_FACTOR = 10
+_REFUSAL_SECONDS = 600  # Or each text would ask again about every model that is ranked above the one that serves.
 _WHOLE_HUB = ""
 _METADATA_TIMEOUT = 15
 _HUB_FAILURES = (OSError, httpx2.HTTPError)
@@ -42,11 +46,12 @@ class Hub:
             if started < until:
                 return remembered
         try:
-            _within(self._timeout, lambda: _metadata(model_id, "config.json", None, self._timeout))
+            _within(self._timeout, lambda: _metadata(model_id, CONFIG, None, self._timeout))
         except _HUB_FAILURES as error:
             failure, now = _explain(model_id, error), time.monotonic()
             scope = model_id if _status(error) else _WHOLE_HUB
-            self._failures[scope] = (now + _MEMORY_FACTOR * (now - started), failure)
+            seconds = _REFUSAL_SECONDS if isinstance(failure, RefusedError) else _MEMORY_FACTOR * (now - started)
+            self._failures[scope] = (now + seconds, failure)
             return failure
         return None
 
@@ -55,26 +60,73 @@ def cached_checkpoint(model_id: str) -> Path | None:
     """The model in the user's Hugging Face cache, if all of it is there. That cache is only ever read."""
     preloaded = [Path.home() / ".cache/huggingface/hub"] if is_on_a_space() else []  # Whatever HF_HOME says.
     for cache in (None, *preloaded):
-        config = huggingface_hub.try_to_load_from_cache(model_id, "config.json", cache)
-        if isinstance(config, str) and not missing_files(Path(config).parent):
-            return Path(config).parent
+        config = huggingface_hub.try_to_load_from_cache(model_id, CONFIG, cache)
+        with suppress(ModelError):
+            if isinstance(config, str) and not family_of(folder := Path(config).parent).missing_files(folder):
+                return folder
     return None
 
 
-def download(model_id: str, folder: Path, report: Report, inspect: Callable[[Path], None]) -> None:
+def download(model_id: str, family: Family, folder: Path, report: Report, inspect: Callable[[Path], None]) -> None:
     """Fetch a checkpoint into `folder`. `inspect` sees the small files, and can refuse before the weights come."""
-    label = f"Downloading {short_name(model_id)}"
-    report(Progress(label))
+    report(Progress(f"Downloading {short_name(model_id)}"))
+    with _explained(model_id):
+        files = _Files(model_id, folder, report)
+        small = [*files.require(family.required_files()), *filter(files.has, [TOKENIZER_CONFIG])]
+        weights = files.require([next(filter(files.has, WEIGHT_FILES), WEIGHT_FILES[0])])
+        files.fetch(small)
+        inspect(folder)
+        files.fetch(weights)
+        files.fetch(files.require(weight_files(folder)[1:]))
+
+
+def download_small_files(model_id: str, folder: Path) -> None:
+    """Those that tell a model's family and its languages."""
+    with _explained(model_id):
+        files = _Files(model_id, folder, silent)
+        files.fetch([*files.require([CONFIG]), *filter(files.has, [TOKENIZER_CONFIG])])
+        files.fetch(files.require(family_of(folder).tokenizer_files))
+
+
+class _Files:
+    """The files of one revision."""
+
+    def __init__(self, model_id: str, folder: Path, report: Report) -> None:
+        self._model_id, self._folder, self._report = model_id, folder, report
+        self._revision: str | None = None
+        self._sizes: dict[str, int] = {}
+        self._done = 0
+
+    def has(self, name: str) -> bool:
+        try:
+            if name not in self._sizes:
+                metadata = _metadata(self._model_id, name, self._revision, _METADATA_TIMEOUT)
+                self._revision, self._sizes[name] = self._revision or metadata.commit_hash, metadata.size or 0
+        except hub_errors.HfHubHTTPError as error:
+            if _status(error) != 404 or name == CONFIG:
+                raise
+        return name in self._sizes
+
+    def require(self, names: Sequence[str]) -> Sequence[str]:
+        if missing := next((name for name in names if not self.has(name)), None):
+            raise UnsuitableModelError(f"it has no {missing} on the hub")
+        return names
+
+    def fetch(self, names: Sequence[str]) -> None:
+        total, label = sum(self._sizes.values()), f"Downloading {short_name(self._model_id)}"
+        require_space(self._folder, total * 3 // 2 - self._done)  # The converted copy lies beside it for a moment.
+        for name in names:
+            meter = _meter(self._report, label, self._done, self._sizes[name], total)
+            huggingface_hub.hf_hub_download(
+                self._model_id, name, revision=self._revision, local_dir=self._folder, tqdm_class=meter
+            )
+            self._done += self._sizes[name]
+
+
+@contextmanager
+def _explained(model_id: str) -> Iterator[None]:
     try:
-        revision, sizes = _list_files(model_id)
-        total, done = sum(sizes.values()), 0
-        require_space(folder, total * 3 // 2)  # The converted copy lies beside the download for a moment.
-        for name, size in sizes.items():
-            if name in WEIGHT_FILES:
-                inspect(folder)
-            meter = _meter(report, label, done, size, total)
-            huggingface_hub.hf_hub_download(model_id, name, revision=revision, local_dir=folder, tqdm_class=meter)
-            done += size
+        yield
     except _HUB_FAILURES as error:
         if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
             raise  # The disk's fault, not the hub's.
@@ -86,22 +138,6 @@ def download(model_id: str, folder: Path, report: Report, inspect: Callable[[Pat
         raise DownloadError(
             f"The download of {short_name(model_id)} failed ({cause}). Try again, or set HF_HUB_DISABLE_XET=1."
         ) from error
-
-
-def _list_files(model_id: str) -> tuple[str | None, dict[str, int]]:
-    """One revision's files with their sizes, the weights last."""
-    revision, sizes = None, {}
-    for name in (*REQUIRED_FILES, *OPTIONAL_FILES, *WEIGHT_FILES):
-        try:
-            metadata = _metadata(model_id, name, revision, _METADATA_TIMEOUT)
-        except hub_errors.HfHubHTTPError as error:
-            if _status(error) != 404 or name in (*REQUIRED_FILES, WEIGHT_FILES[-1]):
-                raise
-            continue
-        revision, sizes[name] = revision or metadata.commit_hash, metadata.size or 0
-        if name in WEIGHT_FILES:
-            break
-    return revision, sizes
 
 
 def _metadata(model_id: str, name: str, revision: str | None, timeout: float) -> huggingface_hub.HfFileMetadata:
@@ -168,7 +204,7 @@ def _explain(model_id: str, error: BaseException) -> DownloadError:
     if status == 404 or type(error) is hub_errors.RepositoryNotFoundError:
         return NotOnHubError(f"The Hugging Face hub does not have {name}. Choose another model, or {by_hand}.")
     if status in (401, 403):
-        return DownloadError(
+        return RefusedError(
             f"The Hugging Face hub refused {name} (HTTP {status}). Check your proxy and HF_TOKEN, or {by_hand}."
         )
     if status:

@@ -1,19 +1,24 @@
 """Every model that the app can use: where it comes from, and getting it ready to run."""
 
 import hashlib
+import re
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from translator import allocator
-from translator.errors import InputError, ModelError, UnsuitableModelError
-from translator.models import checkpoint, hub
-from translator.models.conversion import convert_in_child
-from translator.models.engine import CTranslate2Engine, Engine
-from translator.models.hardware import Hardware, find_hardware
+from translator.engine.hardware import find_hardware, uses_cuda
+from translator.errors import InputError, ModelError, TranslatorError, UnsuitableModelError
+from translator.models import conversion, hub
+from translator.models.conversion.child import convert_in_child
+from translator.models.conversion.migration import migrate
+from translator.models.families import FAMILIES, family_of
+from translator.models.families.tokenizer import Tokenizer
+from translator.models.listed import listed_cards
+from translator.models.loaded import LoadedModel, load_model
 from translator.models.local import find_local_models
 from translator.models.pool import Pool
 from translator.models.store import Lease, Store
@@ -24,40 +29,52 @@ from translator.routing.routes import Step
 from translator.settings import Settings
 
 _MEGABYTE = 1_000_000
-
-
-@dataclass(frozen=True)
-class LoadedModel:
-    engine: Engine
-    version: str  # Changes when the model's files do.
+_HUB_ID = re.compile(r"\w(?!.*(?:--|\.\.))[\w.-]{0,95}/\w[\w.-]{0,94}\w", re.ASCII)
+_CHECKPOINT, _CONVERTER = ".checkpoint", f".v{conversion.VERSION}"
 
 
 class Library:
     def __init__(self, settings: Settings, catalogue: Catalogue, extra_model: Path | None = None) -> None:
-        self.catalogue = catalogue
-        self.local = find_local_models(settings.models, catalogue, extra_model)
-        self.cards = {**catalogue.models, **{card.id: card for card in self.local.cards}}
+        self.catalogue, self._settings = catalogue, settings
+        listed = {**catalogue.models, **{card.id: card for card in listed_cards()}}
+        self.local = find_local_models(settings.models, listed, catalogue.left_out, extra_model)
+        self.cards = {**listed, **{card.id: card for card in self.local.cards}}
+        self._unlisted: dict[str, ModelCard] = {}
         self.hub = hub.Hub(settings.hub_timeout)
         self.store = Store(settings.home, settings.disk_mb * _MEGABYTE)
         self.hardware = find_hardware(settings)
-        allocator.share_heaps(max(1, self.hardware.lanes // 2))
-        self.pool = Pool(settings.memory_mb * _MEGABYTE, partial(_load_engine, settings, self.hardware))
+        allocator.share_heaps(max(1, self.hardware.workers // 2))
+        self.pool = Pool(settings.memory_mb * _MEGABYTE, self._load)
         self.observer: Callable[[str, Progress], None] | None = None  # Sees every download, whoever caused it.
         self.before_download: Callable[[], None] = lambda: None  # It raises to refuse one.
-        self._format = settings.precision if settings.engine == "ctranslate2" else "checkpoint"
 
     def card(self, name: str) -> ModelCard:
-        """The model with this id or short name. Nothing else is ever fetched or opened."""
-        wanted = name.strip().lower()
-        for card in self.cards.values():
-            if wanted in (card.id.lower(), card.name.lower()):
-                return card
-        if name in self.local.problems:
-            raise InputError(f"The folder {name} is not used: {self.local.problems[name]}.")
-        for model_id, status in self.catalogue.left_out.items():
-            if wanted in (model_id.lower(), short_name(model_id).lower()):
-                raise InputError(f"{short_name(model_id)} is left out, as known to be {status}. Choose another model.")
+        """The listed model with this id or short name. Nothing else is ever fetched or opened for a visitor."""
+        if card := self._listed(name):
+            return card
         raise InputError(f"Unknown model {name[:80]!r}. `translator models list --all` lists them.")
+
+    def any_card(self, name: str) -> ModelCard:
+        """For the owner: a listed model, or any on the hub that is of a known family."""
+        model_id = name.strip()
+        if not _HUB_ID.fullmatch(model_id) or self._listed(model_id):
+            return self.card(name)
+        if model_id not in self._unlisted:
+            self._unlisted[model_id] = self._describe(model_id)
+        return self._unlisted[model_id]
+
+    def offer(self, name: str) -> ModelCard:
+        """Lists one of the owner's choosing, so that visitors get it too."""
+        card = self.any_card(name)
+        return self.cards.setdefault(card.id, card)
+
+    def unlisted_cards(self) -> list[ModelCard]:
+        """Of the stored models that the owner once named."""
+        cards = []
+        for model_id in {entry.model for entry in self.store.entries()} - self.cards.keys():
+            with suppress(TranslatorError):
+                cards.append(self.any_card(model_id))
+        return sorted(cards, key=lambda card: card.id)
 
     def languages(self) -> set[str]:
         """Of every model, in use or not."""
@@ -66,7 +83,7 @@ class Library:
     def is_on_disk(self, card: ModelCard) -> bool:
         if card.id in self.local.folders:
             return True
-        return self.store.has(self._entry_name(card)) or hub.cached_checkpoint(card.id) is not None
+        return self._is_stored(self._entry_name(card)) or hub.cached_checkpoint(card.id) is not None
 
     def checksum(self, card: ModelCard) -> str | None:
         """Identifies the stored weights, which a name alone does not."""
@@ -76,9 +93,9 @@ class Library:
     def open(self, step: Step, report: Report = silent) -> Iterator[LoadedModel]:
         """The step's model, downloaded, converted and loaded as far as needed."""
         name = self._entry_name(step.card)
-        with self.pool.use(name, partial(self._lease, name, step.card, step), report) as engine:
-            checkpoint.check_token(step, engine.tokenizer.vocabulary)
-            yield LoadedModel(engine, name)
+        with self.pool.use(name, partial(self._lease, name, step.card, step), report) as model:
+            _check_token(step, model.tokenizer)
+            yield model
 
     def prepare(
         self, card: ModelCard, report: Report = silent, *, step: Step | None = None, keep: bool = False
@@ -87,7 +104,7 @@ class Library:
         lease = self._lease(self._entry_name(card), card, step, report)
         try:
             if step:  # A copy that was already stored has not been checked for this step.
-                checkpoint.check_token(step, checkpoint.read_vocabulary(lease.folder))
+                _check_token(step, FAMILIES[card.family].tokenizer(lease.folder))
             if keep:
                 lease.keep()
         finally:
@@ -95,9 +112,9 @@ class Library:
 
     def remove(self, card: ModelCard) -> int:
         """Delete the app's own copies of the model, and return the bytes freed."""
-        entries = [entry for entry in self.store.entries() if entry.model == card.id]
+        entries, name = [entry for entry in self.store.entries() if entry.model == card.id], self._entry_name(card)
         # By name too, since a copy with a damaged manifest does not say whose it is.
-        names = {*(entry.folder.name for entry in entries), *filter(self.store.has, [self._entry_name(card)])}
+        names = {*(entry.folder.name for entry in entries), *filter(self.store.has, [name, _first_version(name)])}
         if not names:
             raise InputError(f"No copy of {card.name} is stored. `translator models list` shows what is.")
         self.pool.clear()
@@ -106,15 +123,50 @@ class Library:
             raise InputError(f"{card.name} is in use by a running translator. Stop that, then remove it.")
         return sum(entry.size for entry in entries)
 
+    def _listed(self, name: str) -> ModelCard | None:
+        wanted = name.strip().lower()
+        for card in self.cards.values():
+            if wanted in (card.id.lower(), card.name.lower()):
+                return card
+        if name in self.local.problems:
+            raise InputError(f"The folder {name} is not used: {self.local.problems[name]}.")
+        for model_id, status in self.catalogue.left_out.items():
+            if wanted in (model_id.lower(), short_name(model_id).lower()):
+                raise InputError(f"{short_name(model_id)} is left out, as known to be {status}. Choose another model.")
+        return None
+
+    def _describe(self, model_id: str) -> ModelCard:
+        """From a copy on the disk if there is one, so that a kept model needs no network."""
+        stored = (entry.folder for entry in self.store.entries() if entry.model == model_id)
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                if not (folder := next(stored, None) or hub.cached_checkpoint(model_id)):
+                    if obstacle := self.hub.obstacle(model_id):
+                        raise type(obstacle)(str(obstacle))
+                    hub.download_small_files(model_id, folder := Path(scratch))
+                family = family_of(folder)
+                family.check(folder)
+                return family.describe(folder, model_id, "catalogue")
+            except ModelError as error:
+                raise InputError(f"{model_id} cannot be used: {error}.") from None
+
     def _entry_name(self, card: ModelCard) -> str:
         """A local folder can change, so the state of its files is part of the name."""
+        stem, family = card.name.replace("/", "--"), FAMILIES[card.family]
         if folder := self.local.folders.get(card.id):
-            state = [
-                (str(path), path.stat().st_size, path.stat().st_mtime_ns)
-                for path in checkpoint.checkpoint_files(folder)
-            ]
-            return f"{card.name}.{hashlib.sha256(repr(state).encode()).hexdigest()[:12]}.{self._format}"
-        return f"{card.name}.{self._format}"
+            state = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in family.files(folder)]
+            stem += f".{hashlib.sha256(repr(state).encode()).hexdigest()[:12]}"
+        converted, checkpoint = f"{stem}.{self._settings.precision}{_CONVERTER}", stem + _CHECKPOINT
+        if self._settings.engine == "transformers" or not family.converts:
+            return checkpoint
+        # A GPU needs the checkpoint. But a model that is kept for the CPU must go on working without a network.
+        is_for_cpu = self._settings.device == "auto" and not folder and not self.store.has(checkpoint)
+        return (
+            checkpoint if uses_cuda(self._settings) and not (is_for_cpu and self._is_stored(converted)) else converted
+        )
+
+    def _is_stored(self, name: str) -> bool:
+        return self.store.has(name) or self.store.has(_first_version(name))
 
     def _lease(self, name: str, card: ModelCard, step: Step | None, report: Report) -> Lease:
         def report_to_all(progress: Progress) -> None:
@@ -122,33 +174,46 @@ class Library:
             if self.observer:
                 self.observer(card.name, progress)
 
-        lease = self.store.lease(name, card.id, partial(self._build, card, step, report_to_all), report)
+        lease = self.store.lease(name, card.id, partial(self._build, name, card, step, report_to_all), report)
+        if name != _first_version(name):
+            self.store.replace(_first_version(name), lease)
         self.store.trim()
         return lease
 
-    def _build(self, card: ModelCard, step: Step | None, report: Report, scratch: Path, output: Path) -> None:
+    def _build(
+        self, name: str, card: ModelCard, step: Step | None, report: Report, scratch: Path, output: Path
+    ) -> None:
+        family, preparing = FAMILIES[card.family], Progress(f"Preparing {card.name} (only the first time)")
+        if name != _first_version(name) and (earlier := self.store.lease_if_intact(_first_version(name))):
+            try:
+                report(preparing)
+                return migrate(earlier.folder, output)
+            finally:
+                earlier.release()
+
         def inspect(folder: Path) -> None:
-            checkpoint.check_supported(folder, card.name)
-            if step:
-                checkpoint.check_token(step, checkpoint.read_vocabulary(folder))
+            if family_of(folder) is not family:
+                raise UnsuitableModelError(f"it is no {family.name} model")
+            family.check(folder)
+            if step and step.token and not family.tokenizer(folder).knows(step.token):
+                raise UnsuitableModelError(f"it has no {step.token} in its vocabulary")
 
         local = self.local.folders.get(card.id) or hub.cached_checkpoint(card.id)
         try:
             if local is None:
                 self.before_download()
-                hub.download(card.id, scratch, report, inspect)
-            elif missing := checkpoint.missing_files(local):
+                hub.download(card.id, family, scratch, report, inspect)
+            elif missing := family.missing_files(local):
                 raise ModelError(f"it lacks {', '.join(missing)}")
             else:
                 inspect(local)
-            report(Progress(f"Preparing {card.name} (only the first time)"))
-            if self._format == "checkpoint" or checkpoint.is_bert(local or scratch):
-                for path in checkpoint.checkpoint_files(local or scratch):
-                    shutil.copyfile(path, output / path.name)
-            else:
-                convert_in_child(local or scratch, output, self._format)
-        except UnsuitableModelError:
-            raise
+            report(preparing)
+            if not name.endswith(_CHECKPOINT):
+                return convert_in_child(local or scratch, output, self._settings.precision)
+            for path in family.files(local or scratch):
+                shutil.copyfile(path, output / path.name)
+        except UnsuitableModelError as error:
+            raise UnsuitableModelError(f"{card.name} {str(error).removeprefix('it ')}.") from None
         except ModelError as error:
             remedy = f"Replace the files in {local}" if local else "Try again to download it afresh"
             raise ModelError(
@@ -156,17 +221,22 @@ class Library:
                 f"{remedy}, or choose another model."
             ) from error
 
+    def _load(self, folder: Path) -> LoadedModel:
+        try:
+            return load_model(self._settings, self.hardware, folder)
+        except Exception as error:  # Each library has its own exceptions for a file that it cannot read.
+            cause = str(error).partition("\n")[0]
+            remedy = "Set TRANSLATOR_DEVICE=cpu" if "CUDA" in cause else "Delete it with `translator models remove`"
+            raise ModelError(
+                f"The stored model {folder.name} cannot be loaded ({cause}). {remedy}, or choose another model."
+            ) from error
 
-def _load_engine(settings: Settings, hardware: Hardware, folder: Path) -> Engine:
-    try:
-        if settings.engine == "transformers" or checkpoint.is_bert(folder):
-            from translator.models.reference import TransformersEngine  # Imports torch.
 
-            return TransformersEngine(folder, settings.beam_size)
-        return CTranslate2Engine(folder, settings.beam_size, hardware, is_exact=settings.precision == "float32")
-    except Exception as error:  # Each library has its own exceptions for a file that it cannot read.
-        cause = str(error).partition("\n")[0]
-        remedy = "Unset TRANSLATOR_DEVICE" if hardware.device == "cuda" else "Delete it with `translator models remove`"
-        raise ModelError(
-            f"The stored model {folder.name} cannot be loaded ({cause}). {remedy}, or choose another model."
-        ) from error
+def _first_version(name: str) -> str:
+    return name.removesuffix(_CONVERTER)
+
+
+def _check_token(step: Step, tokenizer: Tokenizer) -> None:
+    """A token that the model lacks would become <unk>, and the output any language at all."""
+    if step.token and not tokenizer.knows(step.token):
+        raise UnsuitableModelError(f"{step.card.name} has no {step.token} in its vocabulary.")

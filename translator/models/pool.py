@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from translator import allocator
-from translator.models.engine import Engine
+from translator.models.loaded import LoadedModel
 from translator.models.store import Lease
 from translator.progress import Progress, Report
 
@@ -22,13 +22,13 @@ class _Slot:
     users: int = 0
     progress: Progress | None = None
     lease: Lease | None = None
-    engine: Engine | None = None
+    model: LoadedModel | None = None
 
 
 class Pool:
     """Idle models leave, least recently used first. A model at work never does, even if that exceeds the budget."""
 
-    def __init__(self, budget: int, load: Callable[[Path], Engine]) -> None:
+    def __init__(self, budget: int, load: Callable[[Path], LoadedModel]) -> None:
         self._budget = budget
         self._load = load
         self._slots: OrderedDict[str, _Slot] = OrderedDict()
@@ -36,15 +36,15 @@ class Pool:
 
     def loaded(self) -> list[str]:
         with self._lock:
-            return [name for name, slot in self._slots.items() if slot.engine]
+            return [name for name, slot in self._slots.items() if slot.model]
 
     @contextmanager
-    def use(self, name: str, fetch: Callable[[Report], Lease], report: Report) -> Iterator[Engine]:
+    def use(self, name: str, fetch: Callable[[Report], Lease], report: Report) -> Iterator[LoadedModel]:
         with self._lock:
             slot = self._slots.setdefault(name, _Slot())
             slot.users += 1
         try:
-            yield self._engine(slot, fetch, report)
+            yield self._model(slot, fetch, report)
         finally:
             with self._lock:
                 slot.users -= 1
@@ -57,7 +57,7 @@ class Pool:
         """Unload every idle model."""
         self._shrink(0)
 
-    def _engine(self, slot: _Slot, fetch: Callable[[Report], Lease], report: Report) -> Engine:
+    def _model(self, slot: _Slot, fetch: Callable[[Report], Lease], report: Report) -> LoadedModel:
         def share(progress: Progress) -> None:
             slot.progress = progress
             report(progress)
@@ -66,11 +66,11 @@ class Pool:
         while not slot.loading.acquire(timeout=0.2):
             report(replace(slot.progress or Progress("Getting ready"), is_shared=True))
         try:
-            if slot.engine is None:
+            if slot.model is None:
                 slot.lease = slot.lease or fetch(share)
                 self._shrink(self._budget)
-                slot.engine = self._load(slot.lease.folder)
-            return slot.engine
+                slot.model = self._load(slot.lease.folder)
+            return slot.model
         finally:
             slot.loading.release()
 
@@ -79,12 +79,11 @@ class Pool:
         with self._lock:
             total = sum(slot.lease.size + OVERHEAD_BYTES for slot in self._slots.values() if slot.lease)
             for name, slot in list(self._slots.items()):
-                if slot.users == 0 and (total > budget or slot.engine is None):
+                if slot.users == 0 and (total > budget or slot.model is None):
                     leaving.append(self._slots.pop(name))
                     if slot.lease:
                         total -= slot.lease.size + OVERHEAD_BYTES
                         slot.lease.release()
         for slot in leaving:
-            # Dropping the last reference frees the model; CTranslate2's unload_model() may do nothing.
-            slot.engine = None
+            slot.model = None
             allocator.return_freed_memory()

@@ -100,14 +100,23 @@ class Store:
     def lease(self, name: str, model_id: str, build: Build, report: Report) -> Lease:
         """The entry, built first if it is absent or damaged."""
         folder = self._converted / name
-        with explain_disk_errors():
-            with self._locked(name, lambda: report(Progress(f"Waiting for {short_name(model_id)}"))):
-                manifest = _verified_manifest(folder) or self._build(folder, model_id, build)
-                lock = FileLock(self._locks / name / f"{uuid.uuid4().hex}.lock", thread_local=False)
-                lock.acquire()
-            lease = Lease(folder, manifest.size, lock)
-            lease.mark_used()
-        return lease
+        with explain_disk_errors(), self._locked(name, lambda: report(Progress(f"Waiting for {short_name(model_id)}"))):
+            return self._lease(folder, _verified_manifest(folder) or self._build(folder, model_id, build))
+
+    def lease_if_intact(self, name: str) -> Lease | None:
+        folder = self._converted / name
+        if not folder.is_dir():
+            return None
+        with explain_disk_errors(), self._lock(name):
+            manifest = _verified_manifest(folder)
+            return self._lease(folder, manifest) if manifest else None
+
+    def replace(self, name: str, successor: Lease) -> None:
+        """Remove an entry for its successor, which is kept if it was."""
+        if (self._converted / name / _KEPT).exists():
+            successor.keep()
+        if self.has(name):
+            self.remove(name, even_if_kept=True)
 
     def remove(self, name: str, *, even_if_kept: bool = False) -> bool:
         """False where the entry is in use."""
@@ -128,6 +137,13 @@ class Store:
         for entry in on_demand:
             if excess > 0 and self.remove(entry.folder.name):
                 excess -= entry.size
+
+    def _lease(self, folder: Path, manifest: Manifest) -> Lease:
+        lock = FileLock(self._locks / folder.name / f"{uuid.uuid4().hex}.lock", thread_local=False)
+        lock.acquire()
+        lease = Lease(folder, manifest.size, lock)
+        lease.mark_used()
+        return lease
 
     def _build(self, folder: Path, model_id: str, build: Build) -> Manifest:
         shutil.rmtree(self._staging / folder.name, ignore_errors=True)

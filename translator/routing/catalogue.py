@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from translator.languages import base_language, tag_of_code
-from translator.routing.cards import ModelCard, languages_of
+from translator.routing.cards import MARIAN_TOKEN, ModelCard, languages_of
 
 CATCH_ALL_LANGUAGES = 100
 _LEFT_OUT = {"broken", "suspect", "bible-only"}
@@ -84,4 +84,5 @@ def _card(row: dict[str, str], status: str | None, test_sets: set[str]) -> Model
     elif status == "weak":
         weakness = "has low published scores"
     size = row["architecture"] or "base"
-    return ModelCard(row["hub_id"], sources, targets, bool(row["target_tokens"]), size=size, weakness=weakness)
+    token_form = MARIAN_TOKEN if row["target_tokens"] else None
+    return ModelCard(row["hub_id"], sources, targets, token_form, size=size, weakness=weakness)

@@ -10,6 +10,8 @@ from translator.routing.cards import ModelCard
 from translator.routing.catalogue import Catalogue
 from translator.routing.routes import Route, RouteKind, Routes, Step, legs
 
+_FAMILY_RANKS = {"marian": 0, "bert": 0, "m2m100": 1}
+
 
 class Router:
     def __init__(
@@ -25,12 +27,11 @@ class Router:
         self._sizes = ("big", "base", "tiny") if big_first else ("base", "big", "tiny")
         self._defaults = defaults
         self._by_source: dict[str, list[ModelCard]] = defaultdict(list)
-        self._by_target: dict[str, set[str]] = defaultdict(set)
+        self._targets: set[str] = set()
         for card in cards:
             for language in card.sources:
                 self._by_source[language].append(card)
-            for language in card.targets:
-                self._by_target[language].add(card.id)
+            self._targets |= card.targets
         self._ranked = lru_cache(maxsize=256)(self._rank)  # One request asks a dozen times.
 
     def candidates(self, source: str, target: str) -> list[Step]:
@@ -38,12 +39,11 @@ class Router:
         return list(self._ranked(source, target))
 
     def _rank(self, source: str, target: str) -> list[Step]:
-        writing = self._by_target.get(base_language(target), set())
-        cards = [card for card in self._reading(source) if card.id in writing]
-        cards.sort(key=lambda card: (self._tier(card, target), len(card.sources) + len(card.targets), card.id))
+        cards = [card for card in self._reading(source) if card.translates(source, target)]
+        cards.sort(key=lambda card: (self._tier(card, source, target), len(card.sources) + len(card.targets), card.id))
         return [
             Step(card, source, target)
-            for _, tier in groupby(cards, key=lambda card: self._tier(card, target))
+            for _, tier in groupby(cards, key=lambda card: self._tier(card, source, target))
             for card in self._by_score(list(tier), source, target)
         ]
 
@@ -60,7 +60,7 @@ class Router:
     def targets(self, source: str | None = None) -> set[str]:
         """The languages that either route reaches from `source`, or from any language."""
         if source is None:
-            return set(self._by_target)
+            return set(self._targets)
         direct = self._direct_targets(source)
         return (direct | self._direct_targets(ENGLISH) if ENGLISH in direct else direct) - {base_language(source)}
 
@@ -68,13 +68,14 @@ class Router:
         return self._by_source.get(base_language(source), [])
 
     def _direct_targets(self, source: str) -> set[str]:
-        return set().union(*(card.targets for card in self._reading(source)))
+        return set().union(*(card.targets_from(source) for card in self._reading(source)))
 
-    def _tier(self, card: ModelCard, target: str) -> tuple[bool, bool, bool, bool, int, bool]:
+    def _tier(self, card: ModelCard, source: str, target: str) -> tuple[int, ...]:
         return (
             card.id not in self._defaults,
             card.origin == "own",
-            card.weakness is not None,
+            card.weakness_for(source, target) is not None,
+            _FAMILY_RANKS.get(card.family, len(_FAMILY_RANKS)),
             not card.writes_variety(target),
             self._sizes.index(card.size),
             card.is_group,

@@ -1,6 +1,7 @@
 """Steps and routes: which models take a text from one language to another."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Final, Literal
 
 from translator.languages import ENGLISH, base_language, script_of
@@ -22,9 +23,18 @@ class Step:
     def model(self) -> str:
         return self.card.id
 
-    @property
+    @cached_property
     def token(self) -> str | None:
-        return self.card.token(self.target)
+        return self.card.token(self.target, self.source)
+
+    @cached_property
+    def source_token(self) -> str | None:
+        """For the families that are told the source's language too, by the token that would make it the target."""
+        return self.card.token(self.source)
+
+    @property
+    def weakness(self) -> str | None:
+        return self.card.weakness_for(self.source, self.target)
 
     def to_dict(self) -> dict[str, Any]:
         return {"model": self.model, "token": self.token}
@@ -40,7 +50,7 @@ class Route:
         last = self.steps[-1]
         wants_other_script = script_of(last.target) != script_of(base_language(last.target))
         misses_script = wants_other_script and not last.card.writes_variety(last.target)
-        return misses_script or any(step.card.weakness for step in self.steps)
+        return misses_script or any(step.weakness for step in self.steps)
 
     def to_dict(self) -> dict[str, Any]:
         return {"steps": [step.to_dict() for step in self.steps]}

@@ -37,10 +37,19 @@ class _Candidate:
 
 
 class SentenceTranslator:
-    def __init__(self, sentence: str, vocabulary: Vocabulary, source: str, target: str, longest: int) -> None:
-        """`longest` is the most pieces that the model is given at once."""
+    def __init__(
+        self,
+        sentence: str,
+        vocabulary: Vocabulary,
+        source: str,
+        target: str,
+        longest: int,
+        *,
+        alternatives: bool = False,
+    ) -> None:
+        """`longest` is the most pieces that the model is given at once. `alternatives` searches for a full beam."""
         self._sentence, self._vocabulary, self._target, self._longest = sentence, vocabulary, target, longest
-        self._source = source
+        self._source, self._wants_alternatives = source, alternatives
         self._template = Template(sentence, vocabulary, source)
         self._slots = self._template.slots
 
@@ -86,7 +95,7 @@ class SentenceTranslator:
         words = " ".join(SLOT.sub(" ", phrase).split())
         if self._vocabulary.count(words) > self._longest:
             return Outcome(phrase)
-        beams = yield [Request(words), Request(words.rstrip(".") + ".")]
+        beams = yield [Request(words, is_wide=True), Request(words.rstrip(".") + ".", is_wide=True)]
         # Models pad a bare phrase out to a sentence, so take the candidate nearest to it in length.
         plainest = min(chain(*beams), key=lambda hypothesis: abs(weight(hypothesis.text) - weight(words) - 1))
         return Outcome((plainest.text if words else "") + "".join(SLOT.findall(phrase)))
@@ -110,15 +119,29 @@ class SentenceTranslator:
             tried += candidates
             if whole := [candidate for candidate in candidates if not candidate.lost]:
                 return (yield from self._repaired(text, shown, whole))
+            if candidates[0].fault == checks.LOOP and self._is_long(shown):  # Other stand-ins would not cure that.
+                return (yield from self._in_two(text, best_boundary(text)))
             hidden |= set(candidates[0].lost)
         lost = min((candidate.lost for candidate in tried), key=len, default=marks)
         return (yield from self._around(text, sorted(map(text.index, lost))[len(lost) // 2]))
 
     def _candidates(self, shown: Disguise, *, ending: str = "", avoids_repeats: bool = False) -> Work[list[_Candidate]]:
+        """The close rivals of the model's best. The rest of the beam is searched for where none of those will do."""
         names = [shown.shown[mark] for mark in shown.shown if mark in shown.hidden and shown.shown[mark] in NAMES]
-        beam, *alone = yield [Request(shown.text + ending, avoids_repeats), *map(Request, names)]
+        request = Request(shown.text + ending, avoids_repeats)
+        beam, *alone = yield [request, *map(Request, names)]
         spellings = {name: _spelling(name, name_beam) for name, name_beam in zip(names, alone, strict=True)}
-        return [self._judge(shown, hypothesis.text, hypothesis.is_complete, spellings) for hypothesis in beam]
+
+        def judged(hypotheses: Beam) -> list[_Candidate]:
+            return [self._judge(shown, found.text, found.is_complete, spellings) for found in hypotheses]
+
+        candidates = judged(beam)
+        # A model that has run into a loop does so in a wider search too, where that costs the most.
+        is_worth_it = all(c.lost or c.fault for c in candidates) and beam[0].is_complete
+        if is_worth_it or self._wants_alternatives:
+            (wide,) = yield [replace(request, is_wide=True)]
+            candidates += judged([found for found in wide if found not in beam])
+        return candidates
 
     def _judge(self, shown: Disguise, output: str, is_complete: bool, spellings: Mapping[str, str]) -> _Candidate:
         source = shown.text
@@ -132,7 +155,7 @@ class SentenceTranslator:
 
     def _repaired(self, text: str, shown: Disguise, candidates: list[_Candidate]) -> Work[Outcome]:
         """The first sound candidate: of this beam, of one that avoids repeats, or of the sentence in two parts."""
-        is_long = self._vocabulary.count(shown.text) > self._longest // 6
+        is_long = self._is_long(shown)
         if not is_long and all(candidate.fault in (checks.LOOP, checks.TOO_LONG) for candidate in candidates):
             retries = [self._candidates(shown, avoids_repeats=True)]
             if not FINAL_PUNCTUATION.search(text):  # Without a full stop, a model may not know to stop.
@@ -152,6 +175,9 @@ class SentenceTranslator:
         shortened = checks.without_loops(shown.text, best.text)
         before, after = ((SLOT.findall(version), numbers_in(version)) for version in (best.text, shortened))
         return Outcome(shortened if before == after else best.text, (best.fault,))
+
+    def _is_long(self, shown: Disguise) -> bool:
+        return self._vocabulary.count(shown.text) > self._longest // 6
 
     def _in_two(self, text: str, cut: int) -> Work[Outcome]:
         left, right = text[:cut].strip(), text[cut:].strip()

@@ -19,9 +19,7 @@ from transformers import (
 )
 
 from translator.errors import DownloadError, InputError
-from translator.models.checkpoint import WORDPIECE_FILES
-from translator.models.reference import load_bert
-from translator.models.wordpiece import END, PAD, START, UNKNOWN, load_wordpiece
+from translator.models.families.bert import BERT, END, PAD, START, UNKNOWN, load_wordpiece
 from translator.training.architecture import POSITIONS, Network, Vocabulary
 from translator.training.config import Bert
 
@@ -73,7 +71,7 @@ def create(folder: Path, shape: Bert, sources: Sequence[str], targets: Sequence[
     model.config.update(ids)
     model.generation_config = GenerationConfig(num_beams=4, max_length=POSITIONS, **ids)
     model.save_pretrained(folder)
-    for tokenizer, name in zip((source, target), WORDPIECE_FILES, strict=True):
+    for tokenizer, name in zip((source, target), BERT.tokenizer_files, strict=True):
         tokenizer.save(str(folder / name))
 
 
@@ -112,7 +110,7 @@ class BertVocabulary(Vocabulary):
     is_joint = False
 
     def __init__(self, folder: Path) -> None:
-        self._source, self._target = (load_wordpiece(folder / name) for name in WORDPIECE_FILES)
+        self._source, self._target = (load_wordpiece(folder / name) for name in BERT.tokenizer_files)
         ids = self._source.get_vocab()
         self.source_pad, self.target_end = ids[PAD], self._target.get_vocab()[END]
         self._marks = [ids[START]], [ids[END]]
@@ -132,7 +130,7 @@ class BertVocabulary(Vocabulary):
 
 class BertNetwork(Network):
     def __init__(self, folder: Path, dropout: float, attention: str) -> None:
-        super().__init__(load_bert(folder, attn_implementation=attention))
+        super().__init__(BERT.load(folder, attn_implementation=attention))
         for name, layer in self.model.named_modules():
             if isinstance(layer, torch.nn.Dropout):
                 layer.p = 0 if name.endswith("self.dropout") else dropout  # As in Marian, none on attention weights.

@@ -12,6 +12,8 @@ import torch
 from translator import __version__
 from translator.languages import language_name
 from translator.models import checkpoint
+from translator.models.families import family_of
+from translator.models.families.bert import BERT
 from translator.models.local import describe
 from translator.training.architecture import Network
 from translator.training.config import Config, FineTune
@@ -33,8 +35,8 @@ def export_model(network: Network, config: Config, run: RunFolder) -> None:
     draft = run.work / "export"
     shutil.rmtree(draft, ignore_errors=True)
     copy.deepcopy(network.model).to("cpu", getattr(torch, config.training.saved_precision)).save_pretrained(draft)
-    for path in checkpoint.checkpoint_files(run.first_model):
-        if path.name not in checkpoint.WEIGHT_FILES and not (draft / path.name).exists():
+    for path in family_of(run.first_model).small_files(run.first_model):
+        if not (draft / path.name).exists():
             shutil.copyfile(path, draft / path.name)
     for path in draft.iterdir():
         shutil.copymode(run.prepared, path)  # safetensors writes files that only their owner can read.
@@ -67,7 +69,7 @@ def export_record(
 
 def _card(config: Config, run: RunFolder, prepared: Prepared, record: dict[str, Any]) -> str:
     sources, targets = (sorted(set(side)) for side in zip(*prepared.sizes, strict=True))
-    best, is_bert = record["best"], checkpoint.is_bert(run.first_model)
+    best, is_bert = record["best"], family_of(run.first_model) is BERT
     base = run.config["model"].get("base" if isinstance(config.model, FineTune) else "encoder")
     kind = "BERT encoder-decoder" if is_bert else "Marian model"
     usage = "It loads with transformers' `MarianMTModel` and `MarianTokenizer`."

@@ -11,9 +11,9 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from transformers import GenerationConfig, MarianConfig, MarianMTModel
 
 from translator.errors import InputError
+from translator.models.families.marian import MARIAN
+from translator.models.families.tokenizer import END, PAD, UNKNOWN
 from translator.models.local import describe
-from translator.models.reference import load_marian
-from translator.models.tokenizer import END, PAD, UNKNOWN, Tokenizer
 from translator.training.architecture import POSITIONS, Network, Vocabulary
 from translator.training.config import Marian
 
@@ -58,7 +58,7 @@ def create(folder: Path, shape: Marian, sentences: Sequence[str], targets: Seque
 
 class MarianVocabulary(Vocabulary):
     def __init__(self, folder: Path) -> None:
-        self._tokenizer, self._card = Tokenizer(folder), describe(folder, "own")
+        self._tokenizer, self._card = MARIAN.tokenizer(folder), describe(folder, "own")
         self._ids = ids = self._tokenizer.vocabulary
         self._pieces = {index: piece for piece, index in ids.items()}
         protos = [(folder / name).read_bytes() for name in ("source.spm", "target.spm")]
@@ -88,7 +88,7 @@ class MarianVocabulary(Vocabulary):
 
 class MarianNetwork(Network):
     def __init__(self, folder: Path, dropout: float, attention: str) -> None:
-        super().__init__(load_marian(folder, dropout=dropout, attn_implementation=attention))
+        super().__init__(MARIAN.load(folder, dropout=dropout, attn_implementation=attention))
         for stack in (self.model.model.encoder, self.model.model.decoder):
             stack.embed_positions.requires_grad_(False)  # They are computed, and not saved.
             stack.layerdrop = 0
@@ -101,5 +101,5 @@ class MarianNetwork(Network):
         return self.model.lm_head.weight, self.model.final_logits_bias[0]
 
     def adjust_gradients(self) -> None:
-        """The decoder starts from the pad row, which CTranslate2's own converter takes for zero."""
+        """The decoder starts from the pad row, which Marian itself and other converters take for zero."""
         self.model.model.shared.weight.grad[self.model.config.pad_token_id] = 0

@@ -10,7 +10,11 @@ import torch
 
 from translator.errors import InputError, ModelError
 from translator.languages import language_name
-from translator.models import checkpoint, hub, wordpiece
+from translator.models import checkpoint, hub
+from translator.models.families import FAMILIES, family_of
+from translator.models.families import bert as wordpiece
+from translator.models.families.bert import BERT
+from translator.models.families.marian import MARIAN
 from translator.models.local import describe
 from translator.progress import Progress, Report
 from translator.routing.cards import ModelCard
@@ -37,11 +41,11 @@ class Prepared:
 
 
 def open_vocabulary(folder: Path) -> Vocabulary:
-    return bert.BertVocabulary(folder) if checkpoint.is_bert(folder) else marian.MarianVocabulary(folder)
+    return bert.BertVocabulary(folder) if family_of(folder) is BERT else marian.MarianVocabulary(folder)
 
 
 def open_network(folder: Path, dropout: float = 0, attention: str = "eager") -> Network:
-    return (bert.BertNetwork if checkpoint.is_bert(folder) else marian.MarianNetwork)(folder, dropout, attention)
+    return (bert.BertNetwork if family_of(folder) is BERT else marian.MarianNetwork)(folder, dropout, attention)
 
 
 def read_prepared(run: RunFolder) -> Prepared:
@@ -60,7 +64,10 @@ def check(config: Config, settings: Settings) -> None:
     if untrained := config.data.weights.keys() - set(map("-".join, directions)):
         raise InputError(f"data.weights: {min(untrained)} is not among the directions that are trained.")
     if isinstance(model, FineTune):
-        _check_serves("model.base", for_model(model.base, settings)[1], directions)
+        base = for_model(model.base, settings)[1]
+        if base.family not in (MARIAN.name, BERT.name):
+            raise InputError(f"model.base: {base.name} is a {base.family} model. Marian and BERT models can be tuned.")
+        _check_serves("model.base", base, directions)
     if isinstance(model, Bert) and len({target for _, target in directions}) > 1:
         raise InputError('data.directions: a BERT model writes one language. Name the directions, as in ["en-de"].')
     if isinstance(model, Bert) and model.encoder:
@@ -139,7 +146,7 @@ def _write_first_model(config: Config, texts: Texts, folder: Path, report: Repor
     }
     kind = (
         {"tokenizer_class": "PreTrainedTokenizerFast", **marks}
-        if checkpoint.is_bert(folder)
+        if family_of(folder) is BERT
         else {"tokenizer_class": "MarianTokenizer"}
     )
     languages = {"source_lang": "+".join(sources), "target_lang": "+".join(targets)}
@@ -148,14 +155,15 @@ def _write_first_model(config: Config, texts: Texts, folder: Path, report: Repor
 
 def _copy_base(name: str, settings: Settings, folder: Path, report: Report) -> ModelCard:
     translator, card = for_model(name, settings)
+    family = FAMILIES[card.family]
     if local := translator.library.local.folders.get(card.id) or hub.cached_checkpoint(card.id):
-        for path in [*checkpoint.checkpoint_files(local), *local.glob("generation_config.json")]:
+        for path in [*family.files(local), *local.glob("generation_config.json")]:
             shutil.copyfile(path, folder / path.name)
     elif obstacle := translator.library.hub.obstacle(card.id):
         raise obstacle
     else:
-        hub.download(card.id, folder, report, lambda small_files: checkpoint.check_supported(small_files, card.name))
-    checkpoint.check_supported(folder, card.name)
+        hub.download(card.id, family, folder, report, family.check)
+    family.check(folder)
     try:
         open_network(folder)
     except Exception as error:  # Each library has its own exceptions for a file that it cannot read.
@@ -171,8 +179,8 @@ def _teacher(name: str, settings: Settings, report: Report) -> Translate:
     def translate(sentences: list[str], source: str, target: str) -> list[str]:
         step = Step(card, source, target)
         with translator.library.open(step, report) as model:
-            fitting = [text for text in sentences if model.engine.tokenizer.count(text) < model.engine.positions // 3]
-            beams = translator.scheduler.finish(translate_bare(model.engine, step, text) for text in fitting)
+            fitting = [text for text in sentences if model.tokenizer.count(text) < model.positions // 3]
+            beams = translator.scheduler.finish(translate_bare(model, step, text) for text in fitting)
         best = {text: beam[0] for text, beam in zip(fitting, beams, strict=True)}
         return [best[text].text if text in best and best[text].is_complete else "" for text in sentences]
 

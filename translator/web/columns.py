@@ -129,7 +129,7 @@ class ColumnBuilder:
             for rival in self._candidates[step.source, step.target]:
                 if rival != step:
                     card = rival.card
-                    rank = (card.origin == "starter", card.weakness is not None, card.is_group == step.card.is_group)
+                    rank = (card.origin == "starter", rival.weakness is not None, card.is_group == step.card.is_group)
                     ranked.append((rank, Option(place + self._label(rival), _with_model(in_use, index, rival.model))))
         return [option for _, option in sorted(ranked, key=lambda item: item[0])]
 
@@ -143,7 +143,7 @@ class ColumnBuilder:
 def model_label(library: Library, step: Step) -> str:
     card = step.card
     kind = {"own": "yours", "starter": "small, packaged"}.get(card.origin, "group" if card.is_group else "bilingual")
-    traits = [kind, card.size != "base" and card.size, card.weakness and "weak"]
+    traits = [kind, card.size != "base" and card.size, step.weakness and "weak"]
     traits.append(not library.is_on_disk(card) and "to download")
     return f"{card.name} ({', '.join(str(trait) for trait in traits if trait)})"
 

@@ -137,7 +137,7 @@ def _route(translator: Translator, given: str) -> tuple[str, System]:
         return kind, RouteChoice(kind)
     if given.lower() == RECOMMENDED:
         return RECOMMENDED, Recommended()
-    cards = [translator.library.card(name) for name in given.split(",")]
+    cards = [translator.library.any_card(name) for name in given.split(",")]
     choice = RouteChoice("direct" if len(cards) == 1 else "bridged", tuple(card.id for card in cards))
     return " + ".join(card.name for card in cards), choice
 
@@ -147,7 +147,7 @@ def _outputs(translator: Translator, draft: Draft, sources: list[str], report: R
     translated = {}
     if choices:
         routes = [(name, choice) for name, system in choices.items() for choice in routes_of(system)]
-        plan = translator.planner.plan(draft.source, draft.target, [choice for _, choice in routes])
+        plan = translator.planner.plan(draft.source, draft.target, [choice for _, choice in routes], for_owner=True)
         for name, choice in routes:  # So that a missing route is refused before any work.
             try:
                 plan.resolve(choice)

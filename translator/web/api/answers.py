@@ -36,8 +36,8 @@ class Answers:
         if request.format == "html":
             items = self._pages(request.texts, target, source, watch)
         else:
-            route: RouteOption = "both" if request.alternatives > 0 else "recommended"
-            results = self._compare(request.texts, target, source, route, watch)
+            is_wide = request.alternatives > 0
+            results = self._compare(request.texts, target, source, "both" if is_wide else "recommended", watch, is_wide)
             items = [
                 _Item(result.text, result.source, [result], _alternatives(text, result))
                 for text, result in zip(request.texts, results, strict=True)
@@ -85,10 +85,18 @@ class Answers:
         ]
 
     def _compare(
-        self, texts: Sequence[str], target: str, source: str | None, route: RouteOption, watch: Watch
+        self,
+        texts: Sequence[str],
+        target: str,
+        source: str | None,
+        route: RouteOption,
+        watch: Watch,
+        alternatives: bool = False,
     ) -> list[Comparison]:
         """A client would take an untranslated item for a translation, so one failure fails the request."""
-        results = self._translator.compare_many(texts, target, source, route=route, watch=watch)
+        results = self._translator.compare_many(
+            texts, target, source, route=route, watch=watch, alternatives=alternatives
+        )
         for number, result in enumerate(results, start=1):
             if result.error:
                 result.error.args = (f"Text {number}: {result.error}",)

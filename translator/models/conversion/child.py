@@ -11,9 +11,9 @@ from translator.errors import ModelError, TranslatorError
 
 def convert_in_child(checkpoint: Path, output: Path, precision: str) -> None:
     # On a Space the package is not installed, only importable from where it lies.
-    search_path = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
+    search_path = filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")])
     child = subprocess.run(
-        [sys.executable, "-P", "-m", "translator.models.converter", str(checkpoint), str(output), precision],
+        [sys.executable, "-P", "-m", "translator.models.conversion.converter", checkpoint, output, precision],
         env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path), "HF_HUB_OFFLINE": "1", "PYTHONUTF8": "1"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
