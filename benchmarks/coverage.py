@@ -15,6 +15,8 @@ LANGUAGES = (
 def grade(route: Route | None) -> str:
     if route is None:
         return "none"
+    if not route.is_weak and any(step.card.family != "marian" for step in route.steps):
+        return "m2m100"
     return "weak" if route.is_weak else "group" if any(step.card.is_group for step in route.steps) else "bilingual"
 
 
@@ -23,12 +25,12 @@ def main() -> None:
     pairs = {pair: translator.route(*pair) for pair in permutations(LANGUAGES.split(), 2)}
     direct = Counter(grade(routes.direct) for routes in pairs.values())
     bridged = Counter(grade(routes.bridged) for pair, routes in pairs.items() if "en" not in pair)
-    for name in ("bilingual", "group", "weak", "none"):
+    for name in ("bilingual", "group", "m2m100", "weak", "none"):
         print(f"| {name} | {direct[name]} | {bridged[name]} |")
-    grades = {pair: {grade(routes.direct), grade(routes.bridged)} for pair, routes in pairs.items()}
-    print("No route, by target:", Counter(pair[1] for pair in pairs if grades[pair] == {"none"}))
-    print("Only weak routes, by target:", Counter(p[1] for p in pairs if grades[p] - {"none"} == {"weak"}))
-    print("No direct model, by source:", Counter(p[0] for p in pairs if not pairs[p].direct and p[1] != "ko"))
+    lacking = (
+        pair for pair, routes in pairs.items() if {grade(routes.direct), grade(routes.bridged)} <= {"m2m100", "none"}
+    )
+    print("With M2M-100 on every route, by target:", Counter(target for _, target in lacking))
 
 
 if __name__ == "__main__":

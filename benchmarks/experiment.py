@@ -77,8 +77,8 @@ class Experiment:
             step = Step(card, *legs(route, source, target)[-1])
             texts = self.news[source] if route == "direct" else self.on_news(model, "direct", source, "en")
             with translator.library.open(step) as loaded:
-                fits = [text if loaded.engine.tokenizer.count(text) < 500 else text[:450] for text in texts]
-                beams = translator.scheduler.finish(translate_bare(loaded.engine, step, text) for text in fits)
+                fits = [text if loaded.tokenizer.count(text) < 500 else text[:450] for text in texts]
+                beams = translator.scheduler.finish(translate_bare(loaded, step, text) for text in fits)
             return [beam[0].text for beam in beams]
 
         return self._kept(f"news{self.news_every}.{model}.{route}.{source}-{target}", translate)

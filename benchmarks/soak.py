@@ -14,7 +14,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from workbench import find_models, open_translator, shared_data
+from workbench import open_translator, require_models, shared_data
 
 from translator.evaluation.files.test_sets import read_test_set
 from translator.planning import RouteChoice
@@ -31,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=5_000)
     count = parser.parse_args().requests
-    translator = open_translator(find_models(), memory_mb=300)
+    translator = open_translator(require_models(), memory_mb=300)
     texts = read_test_set(shared_data() / "corpora" / "test" / "tatoeba-multiway.tsv", ("de", "en")).texts
     load, loads = translator.library.pool._load, []
     translator.library.pool._load = lambda folder: loads.append(folder) or load(folder)

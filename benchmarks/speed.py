@@ -1,6 +1,6 @@
-"""The whole product on German to French by both routes, against what a user would write instead.
+"""The whole product against plain CTranslate2, in whichever of its set-ups is fastest for each row.
 
-    make bench [ARGS="--sets tatoeba --rounds 10"]
+    make bench [ARGS="--models t5-small --rounds 5"]
 
 Each contender is a process of its own. They take turns on the same sentences, and a ratio is of one turn's times.
 """
@@ -10,187 +10,163 @@ import multiprocessing
 import random
 import resource
 import sys
-import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
-import loky
-from workbench import NAMES, WORK, find_models, forget_sentences, german_and_french, open_translator, spread
+import rival
+from workbench import NAMES, everyday_german, find_models, find_t5, forget_sentences, news, open_translator, spread
 
-BEAM, BATCH, CALLERS = 4, 16, 16
-# Sentences in a turn, and turns in a round. News takes some twenty times as long.
-WORKS = {
-    "tatoeba": {
-        "one sentence": (1, 10),
-        "document": (100, 1),
-        "16 callers": (3 * CALLERS, 1),
-        "one edit in 20": (21, 1),
-    },
-    "ntrex": {"one sentence": (1, 7), "document": (40, 1), "16 callers": (CALLERS, 1), "one edit in 20": (21, 1)},
-}
+from translator.detection import Detector
+
+CALLERS = 16
+
+
+@dataclass(frozen=True)
+class Work:
+    title: str
+    sentences: list[str]
+    size: int  # Sentences in a turn.
+    turns: int  # In a round.
+    callers: int = 1  # Several send one sentence at a time.
+
+
+@dataclass(frozen=True)
+class Contest:
+    routes: list[list[Path]]
+    target: str
+    works: list[Work]
 
 
 class Product:
-    def __init__(self, models: Path) -> None:
-        self.translator = open_translator(models)
-        self.results = []
+    def __init__(self, contest: Contest) -> None:
+        self.translator, self._contest, self.results = open_translator(contest.routes[0][0].parent), contest, []
 
     def translate(self, sentences: list[str]) -> None:
-        self.results.append(self.translator.compare("\n\n".join(sentences), "fr"))
-
-
-class OneAfterAnother:
-    def __init__(self, models: Path) -> None:
-        self._direct, self._to_english, self._from_english = (self.load(models / name) for name in NAMES)
-        self._lock = threading.Lock()
-
-    def translate(self, sentences: list[str]) -> None:
-        with self._lock:
-            self._direct(sentences)
-            self._from_english(self._to_english(sentences))
-
-
-class Transformers(OneAfterAnother):
-    def load(self, folder: Path):
-        from transformers import MarianMTModel, MarianTokenizer, logging
-
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        tokenizer, model = MarianTokenizer.from_pretrained(folder), MarianMTModel.from_pretrained(folder)
-
-        def translate(sentences: list[str]) -> list[str]:
-            batches = (sentences[start : start + BATCH] for start in range(0, len(sentences), BATCH))
-            inputs = (tokenizer(batch, return_tensors="pt", padding=True) for batch in batches)
-            outputs = (model.generate(**batch, num_beams=BEAM) for batch in inputs)
-            return [text for ids in outputs for text in tokenizer.batch_decode(ids, skip_special_tokens=True)]
-
-        return translate
-
-
-class PlainCTranslate2(OneAfterAnother):
-    threads = loky.cpu_count()
-
-    def load(self, folder: Path):
-        import ctranslate2
-        from sentencepiece import SentencePieceProcessor
-
-        source, target = (SentencePieceProcessor(str(folder / name)) for name in ("source.spm", "target.spm"))
-        model = ctranslate2.Translator(str(plain_copy(folder)), intra_threads=self.threads)
-
-        def translate(sentences: list[str]) -> list[str]:
-            pieces = [[*row, "</s>"] for row in source.encode(sentences, out_type=str)]
-            results = model.translate_batch(pieces, beam_size=BEAM, max_batch_size=BATCH)
-            return [target.decode(result.hypotheses[0]) for result in results]
-
-        return translate
-
-
-class OneThread(PlainCTranslate2):
-    """Where waking a thread is slow, this is the stronger rival on short work."""
-
-    threads = 1
-
-
-def plain_copy(folder: Path) -> Path:
-    return WORK / "plain" / folder.parent.name / folder.name
-
-
-def convert_plainly(models: Path) -> None:
-    from ctranslate2.converters import TransformersConverter
-
-    for folder in (models / name for name in NAMES):
-        if not plain_copy(folder).exists():
-            TransformersConverter(str(folder)).convert(str(plain_copy(folder)), quantization="int8")
+        self.results.append(result := self.translator.compare("\n\n".join(sentences), self._contest.target))
+        routes = [route for route in (result.direct, result.bridged) if route]
+        assert [len(route.steps) for route in routes] == list(map(len, self._contest.routes))
 
 
 contender = None  # In each process, its own.
 
 
-def start(kind: type, models: Path) -> None:
+def start(kind: type, *arguments: object) -> None:
     global contender
-    contender = kind(models)
-    contender.translate(["Guten Morgen, wie geht es dir heute?"])
+    contender = kind(*arguments)
 
 
-def take_turn(work: str, sentences: list[str]) -> tuple[float, float]:
-    """Seconds for both routes, and then for the recommendation."""
-    is_product = isinstance(contender, Product)
-    if is_product:
+def take_turn(sentences: list[str], callers: int) -> tuple[float, float]:
+    """Seconds for all routes, and then for the recommendation."""
+    if isinstance(contender, Product):
         forget_sentences(contender.translator)
-    if work == "one edit in 20":
-        edited, *sentences = sentences
-        if is_product:
-            contender.translate(sentences)
-            assert contender.results[-1].text
-        sentences[10] = edited
     contender.results = []
-    started = time.perf_counter()
-    if work == "16 callers":
-        with ThreadPoolExecutor(CALLERS) as callers:
-            list(callers.map(contender.translate, ([sentence] for sentence in sentences)))
-    else:
-        contender.translate(sentences)
-    between = time.perf_counter()
-    with ThreadPoolExecutor(CALLERS) as callers:
-        list(callers.map(lambda result: result.text, contender.results))
-    ended = time.perf_counter()
-    assert all(result.direct and result.bridged for result in contender.results)
-    return between - started, ended - between
+    with ThreadPoolExecutor(callers) as threads:
+        started = time.perf_counter()
+        list(threads.map(contender.translate, [[text] for text in sentences] if callers > 1 else [sentences]))
+        between = time.perf_counter()
+        list(threads.map(lambda result: result.text, contender.results))
+        return between - started, time.perf_counter() - between
 
 
-def peak_megabytes() -> tuple[float, bool]:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6, "torch" in sys.modules
+def peak_memory() -> str:
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return f"{megabytes:,.0f} MB, {'with' if 'torch' in sys.modules else 'without'} torch"
 
 
-def measure(processes: dict, work: str, turns: list[list[str]], transformers_turns: int) -> list[str]:
-    seconds = {kind: [] for kind in processes}
-    for number, sentences in enumerate(turns):
-        kinds = [kind for kind in processes if kind is not Transformers or number < transformers_turns]
-        for kind in random.Random(number).sample(kinds, len(kinds)):
-            time.sleep(0.05)  # The last one's idle threads stop spinning.
-            seconds[kind].append(processes[kind].submit(take_turn, work, sentences).result())
-    ours = [both for both, _ in seconds[Product]]
+def process(kind: type, *arguments: object) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start, (kind, *arguments))
 
-    def ratios(kind: type) -> str:
-        theirs = [both for both, _ in seconds.get(kind, ())]
-        return spread([a / b for a, b in zip(theirs, ours, strict=False)]) if theirs else ""
 
-    extra = sum(choosing for _, choosing in seconds[Product]) / sum(ours)
-    milliseconds = spread([1000 * value for value in ours], ",.0f")
-    return [work, milliseconds, *map(ratios, (Transformers, PlainCTranslate2, OneThread)), f"{extra:.0%}"]
+def timed(who: ProcessPoolExecutor, sentences: list[str], work: Work) -> tuple[float, float]:
+    time.sleep(0.05)  # The last contender's idle threads stop spinning.
+    return who.submit(take_turn, sentences, work.callers).result()
+
+
+def fastest_set_up(contest: Contest, work: Work, turns: list[list[str]]) -> rival.SetUp:
+    seconds = {}
+    for set_up in rival.set_ups(len(contest.routes), is_batched=work.size > 1 and work.callers == 1):
+        with process(rival.Rival, contest.routes, set_up) as theirs:
+            timed(theirs, turns[0][:2], work)
+            seconds[set_up] = sum(timed(theirs, sentences, work)[0] for sentences in turns)
+        print(f"  {work.title}: {set_up} takes {seconds[set_up]:.2f} s", file=sys.stderr)
+    return min(seconds, key=seconds.get)
+
+
+def measure(contest: Contest, work: Work, ours: ProcessPoolExecutor, rounds: int) -> list[str]:
+    chance = random.Random(0)
+    warm_up, *turns = (chance.sample(work.sentences, work.size) for _ in range(1 + work.turns * rounds))
+    set_up = fastest_set_up(contest, work, turns[: work.turns])
+    with process(rival.Rival, contest.routes, set_up) as theirs:
+        seconds = {ours: [], theirs: []}
+        for who in seconds:
+            timed(who, warm_up[:4], work)
+        for sentences in turns:
+            for who in chance.sample(list(seconds), 2):
+                seconds[who].append(timed(who, sentences, work))
+    (our, choosing), (their, _) = (zip(*times, strict=True) for times in seconds.values())
+    return [
+        work.title,
+        *(spread([1000 * value for value in times], ",.0f") for times in (our, their)),
+        spread([b / a for a, b in zip(our, their, strict=True)], ".1f"),
+        f"{set_up.inter_threads} × {set_up.intra_threads}"
+        + f", batches of {set_up.max_batch_size}" * (work.size > 1 and work.callers == 1)
+        + ", routes at once" * set_up.routes_at_once,
+        f"{sum(choosing) / sum(our):.0%}" * (len(contest.routes) > 1),
+    ]
+
+
+def detected_as(language: str, sentences: list[str]) -> list[str]:
+    """The few others would go to other models."""
+    detector = Detector()
+    return [text for text in sentences if detector.detect(text).language == language]
+
+
+def t5_contest() -> Contest:
+    english = detected_as("en", news("en"))
+    works = [
+        Work("One news sentence", english, 1, 10),
+        Work("100 news sentences", english, 100, 1),
+        Work("16 callers, news", english, 3 * CALLERS, 1, CALLERS),
+    ]
+    return Contest([[find_t5()]], "de", works)
+
+
+def opus_contest() -> Contest | None:
+    if not (models := find_models()):
+        return None
+    german = detected_as("de", everyday_german())
+    works = [
+        Work("One sentence", german, 1, 10),
+        Work("A document of 100", german, 100, 1),
+        Work("16 callers", german, 3 * CALLERS, 1, CALLERS),
+        Work("40 news sentences", detected_as("de", news("de")), 40, 1),
+    ]
+    direct, *bridge = (models / name for name in NAMES)
+    return Contest([[direct], bridge], "fr", works)
 
 
 def main() -> None:
+    contests = {"t5-small": t5_contest, "opus-mt": opus_contest}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", default="tatoeba,ntrex")
-    parser.add_argument("--rounds", type=int, default=3, help="on Tatoeba; NTREX, which is slow, gets one")
-    parser.add_argument("--without-transformers", action="store_true")
+    parser.add_argument("--models", choices=contests)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    models, context = find_models(), multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context) as process:
-        process.submit(convert_plainly, models).result()
-    print(f"Models: {models.name}. Cores: {loky.cpu_count()}. Medians, with quartiles.")
-    kinds = [Product, PlainCTranslate2, OneThread, *[Transformers] * (not options.without_transformers)]
-    for test_set in options.sets.split(","):
-        german, chance = list(german_and_french(test_set)), random.Random(0)
-        rounds = options.rounds if test_set == "tatoeba" else 1
-        print(f"\n| {test_set} | ms | Against transformers | Against plain CTranslate2 | With one thread | Choosing |")
-        print("| --- |" + " ---: |" * 5)
-        with ExitStack() as stack:
-            processes = {k: stack.enter_context(ProcessPoolExecutor(1, context, start, (k, models))) for k in kinds}
-            for process in processes.values():
-                process.submit(int).result()
-            for work, (size, count) in WORKS[test_set].items():
-                turns = [chance.sample(german, size) for _ in range(count * rounds)]
-                # On news, transformers may run a stand-in's loop out to 512 pieces.
-                with_transformers = work == "one sentence" or (work == "document" and test_set == "tatoeba")
-                print(f"| {' | '.join(measure(processes, work, turns, len(turns) * with_transformers))} |", flush=True)
-            peaks = {kind.__name__: process.submit(peak_megabytes).result() for kind, process in processes.items()}
-        described = (f"{name} {size:,.0f} MB{' (with torch)' * has_torch}" for name, (size, has_torch) in peaks.items())
-        print(f"\nPeak memory: {', '.join(described)}.")
+    print(f"Cores: {rival.CORES}. Medians, with quartiles. A set-up is inter_threads × intra_threads.")
+    for name in [options.models] if options.models else contests:
+        if not (contest := contests[name]()):
+            print("\nThe hub does not give OPUS-MT, and TEST_DATA names no builder of stand-ins.")
+            continue
+        checkpoints = [checkpoint for route in contest.routes for checkpoint in route]
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as converter:
+            list(converter.map(rival.convert, checkpoints))
+        print(f"\n| {checkpoints[0].parent.name} | ms | CTranslate2, ms | Times as fast | Its set-up | Choosing |")
+        print("| --- | ---: | ---: | ---: | --- | ---: |")
+        with process(Product, contest) as ours:
+            for work in contest.works:
+                print(f"| {' | '.join(measure(contest, work, ours, options.rounds))} |", flush=True)
+            print(f"\nPeak memory: {ours.submit(peak_memory).result()}.")
 
 
 if __name__ == "__main__":

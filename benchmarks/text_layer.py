@@ -26,12 +26,12 @@ def measure(translator: Translator, source: str, target: str, lines: list[str], 
     step = translator.planner.plan(source, target).resolve(RouteChoice("direct")).route.steps[0]
     with translator.library.open(step) as model:
         started = time.perf_counter()
-        beams = translator.scheduler.finish(translate_bare(model.engine, step, line) for line in lines)
+        beams = translator.scheduler.finish(translate_bare(model, step, line) for line in lines)
         bare = [beam[0].text for beam in beams]
         between = time.perf_counter()
         documents = [split_text(line, source) for line in lines]
         sentences = [sentence for document in documents for sentence in document.unwrapped]
-        outcomes = translator.scheduler.finish(translate_sentence(model.engine, step, text) for text in sentences)
+        outcomes = translator.scheduler.finish(translate_sentence(model, step, text) for text in sentences)
         rest = iter(outcomes)
         layered = [document.join([next(rest).text for _ in document.sentences], target) for document in documents]
         ended = time.perf_counter()

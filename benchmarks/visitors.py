@@ -20,7 +20,7 @@ from itertools import count
 from pathlib import Path
 from urllib.request import Request, urlopen
 
-from workbench import WORK, find_models, german_and_french, spread
+from workbench import WORK, everyday_german, news, require_models, spread
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Reply:
 
 class Server:
     def __init__(self) -> None:
-        settings = {"HOME": WORK / "home", "MODELS": find_models(), "MODEL_SOURCE": "hub"}
+        settings = {"HOME": WORK / "home", "MODELS": require_models(), "MODEL_SOURCE": "hub"}
         self.process = subprocess.Popen(
             [sys.executable, "-m", "translator", "serve"],
             env={**os.environ, **{f"TRANSLATOR_{name}": str(value) for name, value in settings.items()}},
@@ -86,7 +86,7 @@ def at_once(visitors: list[Visitor], texts: list[list[str]]) -> list[Reply]:
 
 
 def measure(server: Server) -> None:
-    chance, german = random.Random(0), list(german_and_french("tatoeba"))
+    chance, german = random.Random(0), everyday_german()
     chance.shuffle(german)
     visitors = [Visitor(server) for _ in range(64)]
     first, second = visitors[:2]
@@ -114,7 +114,7 @@ def measure(server: Server) -> None:
             replies.append(first.translate(singles.pop()))
     print(f"Beside a long document: {milliseconds(replies[:-1])}, in {len(replies) - 1} sentences")
 
-    first.translate("\n\n".join(list(german_and_french("ntrex"))[:40]))
+    first.translate("\n\n".join(news("de")[:40]))
     print("Memory, after 40 sentences of news too:", server.memory())
 
 
