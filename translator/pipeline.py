@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 
 from translator.engine.workers import Scheduler, Task
-from translator.errors import UnsuitableModelError
+from translator.errors import RefusedError, UnsuitableModelError
 from translator.languages import ENGLISH
 from translator.models.cache import SentenceCache
 from translator.models.library import Library
@@ -41,7 +41,7 @@ class Pipeline:
         *,
         alternatives: bool = False,
     ) -> list[Translation]:
-        """One translation per document. Where a model turns out to lack its token, the next one is tried."""
+        """One translation per document. Where a model lacks its token or is refused, the next one is tried."""
         while True:
             planned = plan.resolve(choice)
             with ExitStack() as in_use:
@@ -50,7 +50,7 @@ class Pipeline:
                     for step in planned.route.steps:
                         report(Progress("Getting ready", is_pause=True))
                         models.append(in_use.enter_context(self._library.open(step, report)))
-                except UnsuitableModelError as error:
+                except (UnsuitableModelError, RefusedError) as error:
                     plan.rule_out(step, error)
                     continue
                 run = _Run(planned, models, self._cache, alternatives)

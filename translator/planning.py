@@ -139,6 +139,7 @@ class Plan:
         self._hub_obstacle = cache(self._library.hub.obstacle)
         self.is_hopeless = False
         self._chosen_cards = chosen
+        self._refused: dict[str, RefusedError] = {}
         if not planner.starter_only and any(c.origin == "catalogue" and not self._obstacle(c) for c in chosen.values()):
             shelves = [shelf for shelf in shelves if shelf is not planner.starter_shelf] or shelves
         # Where no shelf can serve, the first one's errors say best why.
@@ -185,7 +186,11 @@ class Plan:
             step, passed_over = (self._chosen(name, *pair), None) if name else self._pick(self._shelf, *pair)
             steps.append(step)
             if passed_over:
-                warnings.append(f"{step.card.name} stands in for a better-ranked model. {passed_over}")
+                best = self._shelf.candidates(*pair)[0].card.name
+                cause = (
+                    ", which the hub does not give." if isinstance(passed_over, RefusedError) else f". {passed_over}"
+                )
+                warnings.append(f"{step.card.name} stands in for {best}{cause}")
             warnings.extend(self._cautions(step, is_chosen=bool(name)))
         self.resolved[choice] = Route(tuple(steps))
         return PlannedRoute(self.resolved[choice], tuple(dict.fromkeys(warnings)))
@@ -197,8 +202,17 @@ class Plan:
         side = "source" if base_language(self.source) == ENGLISH else "target"
         return f"English is the {side}, so there is nothing to bridge."
 
-    def rule_out(self, step: Step, reason: UnsuitableModelError) -> None:
-        self._planner.unsuitable[step.model, step.token] = UnsuitableModelError(str(reason))  # Without its traceback.
+    def rule_out(self, step: Step, reason: UnsuitableModelError | RefusedError) -> None:
+        """For what shows only when the model is fetched."""
+        without_traceback = type(reason)(str(reason))
+        if isinstance(without_traceback, RefusedError):
+            self._refused[step.model] = without_traceback
+            self._library.hub.remember(step.model, without_traceback)
+        else:
+            self._planner.unsuitable[step.model, step.token] = without_traceback
+
+    def _ruled_out(self, step: Step) -> TranslatorError | None:
+        return self._planner.unsuitable.get((step.model, step.token)) or self._refused.get(step.model)
 
     def _can_serve(self, shelf: Router) -> bool:
         def is_on_disk(source: str, target: str) -> bool:
@@ -227,7 +241,7 @@ class Plan:
         obstacles: list[TranslatorError] = []
         hub_is_worth_asking = True
         for step in shelf.candidates(source, target):
-            obstacle: TranslatorError | None = self._planner.unsuitable.get((step.model, step.token))
+            obstacle = self._ruled_out(step)
             if not obstacle and not self._library.is_on_disk(step.card):
                 if not hub_is_worth_asking:
                     continue
@@ -248,7 +262,7 @@ class Plan:
         if card.origin == "starter" and self._planner.starter_shelf not in self._planner.shelves:
             raise InputError("TRANSLATOR_MODEL_SOURCE=hub rules out the starter. Unset it, or choose another model.")
         step = Step(card, source, target)
-        if obstacle := self._planner.unsuitable.get((step.model, step.token)) or self._obstacle(card):
+        if obstacle := self._ruled_out(step) or self._obstacle(card):
             raise type(obstacle)(str(obstacle))
         return step
 

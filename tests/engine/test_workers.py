@@ -4,6 +4,7 @@ import queue
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -74,7 +75,7 @@ class Bench:
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(workers, "_PATIENCE_SECONDS", 1e12)
+    monkeypatch.setattr(workers, "_LONG_SHARE", 0)
 
 
 def test_callers_who_wait_for_one_model_share_a_batch_and_the_same_item_is_done_once():
@@ -111,13 +112,28 @@ def test_documents_take_turns_step_by_step():
     assert "".join(items[0][0] for items in bench.batches[:7]) == "abababa"
 
 
-def test_a_document_that_has_waited_too_long_goes_before_sentences(monkeypatch):
-    monkeypatch.setattr(workers, "_PATIENCE_SECONDS", -1)
-    bench = Bench()
-    document = bench.document("d", 8)
+def test_long_jobs_get_their_share_of_the_time_while_short_ones_wait(monkeypatch):
+    monkeypatch.setattr(workers, "_LONG_SHARE", 0.5)
+    bench = Bench(room=1_000)
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: len(bench.steps) / 100))
+    document = bench.start(bench.task("d" * 100, size=700))
     bench.hold_a_step()
-    bench.finish(bench.start(bench.task("s")), document)
-    assert [items[0] for items in bench.batches] == ["d0", "d0", "d4", "d4", "s"]
+    bench.finish(bench.start(bench.task("s" * 100)), document)
+    assert 29 <= [items[0][0] for items in bench.batches[20:110]].count("d") <= 31
+
+
+def test_a_model_gets_its_turn_though_other_models_batches_never_run_out_of_callers(monkeypatch):
+    monkeypatch.setattr(workers, "_SHORT_BATCHES", 1)
+    bench = Bench(room=1_000)
+
+    def steady(letter, length):
+        for number in range(30):
+            yield from bench.task(f"{letter * length}{number}")
+
+    busy = bench.start(steady("a", 7), steady("b", 10), steady("c", 17))
+    bench.hold_a_step()
+    bench.finish(bench.start(bench.task("x", bench.double)), busy)
+    assert bench.batches.index(["x"]) < 25
 
 
 def test_a_text_s_top_comes_first_and_then_batches_of_like_size_the_longest_first():

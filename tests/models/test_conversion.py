@@ -94,13 +94,16 @@ def test_outliers_in_the_last_state_do_not_swamp_the_output_layer(tmp_path, monk
     assert 4 * distances[0] < distances[1]
 
 
-@pytest.mark.parametrize("fault", ["a wrong graph", "an activation that no graph has"])
+@pytest.mark.parametrize("fault", ["a wrong graph", "a graph that fails", "an activation that no graph has"])
 def test_a_model_that_would_disagree_is_served_by_transformers_and_says_so(
     hub, tiny, make_translator, tmp_path, monkeypatch, fault
 ):
     folder, cause = copy_model(tiny("opus-mt-de-fr"), tmp_path), "its conversion to int8 was off by"
     if fault == "a wrong graph":
         monkeypatch.setitem(networks._ACTIVATIONS, "gelu", ("Neg", {}))
+    elif fault == "a graph that fails":
+        monkeypatch.setitem(networks._ACTIVATIONS, "gelu", ("Transpose", {}))
+        cause = "ONNX Runtime failed on it"
     else:
         config, cause = json.loads((folder / "config.json").read_bytes()), "the graphs lack its activation, gelu_10"
         (folder / "config.json").write_text(json.dumps(config | {"activation_function": "gelu_10"}))

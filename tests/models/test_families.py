@@ -101,12 +101,18 @@ def test_where_the_hub_refuses_the_next_model_that_it_gives_serves_and_is_named(
     translator = make_translator()
     route = translator.compare(ENGLISH[0], "fr").direct
     assert (route.text, steps(route)) == (BRIDGED[0], [("google-t5/t5-small", "translate English to French:")])
-    assert route.warnings[0].startswith("google-t5/t5-small stands in for a better-ranked model.")
-    assert "refused opus-mt-en-fr (HTTP 403)" in route.warnings[0]
+    assert route.warnings == ("google-t5/t5-small stands in for opus-mt-en-fr, which the hub does not give.",)
     hub.requests.clear()
     assert translator.compare(ENGLISH[0], "fr").text == BRIDGED[0]
     assert not hub.requests
     assert steps(translator.compare(ENGLISH[0], "cs").direct) == [("starter", ">>cs<<")]
+
+
+def test_where_only_the_weights_are_refused_the_next_model_serves_too(hub, tiny, trained, make_translator):
+    hub.publish(tiny("opus-mt-en-fr"), trained("t5-small"))
+    hub.weights_status, translator = {"opus-mt-en-fr": 403}, make_translator()
+    assert [steps(translator.compare(ENGLISH[0], "fr").direct)[0][0] for _ in range(2)] == ["google-t5/t5-small"] * 2
+    assert hub.downloads("opus-mt-en-fr").count("model.safetensors") == 1
 
 
 @pytest.mark.parametrize("trouble", ["a time-out", 429, 503])

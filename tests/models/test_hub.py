@@ -72,8 +72,8 @@ def test_a_silent_hub_is_waited_for_once(hub, make_translator):
     assert len(hub.requests) == 1
 
 
-def test_refused_weights_never_fall_back_to_the_starter(german_french_hub, make_translator):
-    german_french_hub.weights_status = 403
+def test_a_text_whose_weights_are_refused_gets_the_cause_and_not_the_starter(german_french_hub, make_translator):
+    german_french_hub.weights_status = dict.fromkeys(german_french_hub.folders, 403)
     translator = make_translator()
     with pytest.raises(DownloadError, match="refused"):
         translator.compare(QUESTION, "fr")

@@ -66,7 +66,7 @@ def test_a_loop_ends_early_but_not_before_the_source_s_own_repeats(endless):
     once, often = (answer(model.search(STEP, QUESTION * times + " Ich bin sehr müde." * 3))[0] for times in (1, 20))
     assert not once.is_complete
     assert len(once.pieces) < 0.8 * model.search(STEP, QUESTION + " Ich bin sehr müde." * 3).item.limit
-    assert len(often.pieces) > max(20, len(once.pieces))
+    assert len(often.pieces) > max(4 * 20, len(once.pieces))
 
 
 def test_a_source_past_the_model_s_positions_is_refused_not_cut(endless):

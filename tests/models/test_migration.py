@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
+from tests.support import families
 from tests.support.models import DIRECT, ENGLISH, QUESTION, answer
 from translator.errors import DownloadError
 from translator.models import library
@@ -90,3 +91,14 @@ def test_an_old_copy_is_listed_and_can_be_removed(stored, make_translator):
     assert ours.is_on_disk(card := ours.card("opus-mt-de-fr"))
     assert ours.remove(card) > 0
     assert not ours.is_on_disk(card)
+
+
+def test_a_kept_bert_model_stays_kept_under_its_new_name(make_translator, tmp_path):
+    folder = families.random_checkpoint(tmp_path / "mine" / "bert", families.bert, "gelu", 0)
+    (folder / "tokenizer_config.json").write_text('{"source_lang": "de", "target_lang": "fr"}')
+    ours = make_translator(models=folder.parent).library
+    ours.prepare(ours.card("bert"), keep=True)
+    (entry,) = ours.store.entries()
+    entry.folder.rename(entry.folder.with_suffix(".int8"))  # Release 0.2.0 stored the same files under that name.
+    ours.prepare(ours.card("bert"))
+    assert [(found.folder, found.is_kept) for found in ours.store.entries()] == [(entry.folder, True)]

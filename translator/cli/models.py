@@ -8,7 +8,7 @@ from rich import box
 from rich.table import Table
 
 from translator.cli import console
-from translator.errors import InputError, NoRouteError, TranslatorError, UnsuitableModelError
+from translator.errors import InputError, NoRouteError, RefusedError, TranslatorError, UnsuitableModelError
 from translator.languages import parse_language
 from translator.models.library import Library
 from translator.planning import Plan, RouteChoice
@@ -115,7 +115,7 @@ def _keep_route(plan: Plan, choice: RouteChoice, library: Library, report: Repor
         try:
             for step in planned.route.steps:
                 library.prepare(step.card, report, step=step, keep=True)
-        except UnsuitableModelError as error:
+        except (UnsuitableModelError, RefusedError) as error:
             plan.rule_out(step, error)
             continue
         for warning in planned.warnings:

@@ -117,8 +117,11 @@ class Beam:
         pieces = self.live[0].pieces
         if not self._search.ends_loops or pieces.count(pieces[-1] if pieces else -1) <= self._most_repeats:
             return False
-        phrases = (pieces[start : start + _LOOP_PIECES] for start in range(len(pieces)))
-        return sum(phrase == pieces[-_LOOP_PIECES:] for phrase in phrases) > self._most_repeats
+        repeats, end = 0, len(pieces)
+        while end >= _LOOP_PIECES:  # Without overlaps, since a short run of one piece is no loop.
+            is_repeat = pieces[end - _LOOP_PIECES : end] == pieces[-_LOOP_PIECES:]
+            repeats, end = repeats + is_repeat, end - (_LOOP_PIECES if is_repeat else 1)
+        return repeats > self._most_repeats
 
     def _likeliest(self, paths: dict[int, Path], prediction: Prediction) -> list[_Candidate]:
         count = self._width + 1

@@ -22,10 +22,11 @@ Result = TypeVar("Result")
 _WINDOW = 256  # Tasks that may be begun past a job's first unfinished one.
 _BEGUN_AT_ONCE = 128
 _SHORT_TASKS, _SHORT_SIZE = 4, 400  # A job that has asked for no more than this goes first.
-_PATIENCE_SECONDS = 0.1  # However many short jobs come, long ones get a step this often.
+_LONG_SHARE = 0.5  # However many short jobs come, long ones get this much time for each second of theirs.
+_MOST_DEBT, _MOST_CREDIT = 0.05, 0.02  # Seconds of that time, so that neither kind saves up much.
 _LEAST_TO_SHARE = 6
 _STEPS_BETWEEN_ARRIVALS = 3  # Each arrival costs a pass through the encoder, however few arrive.
-_MOST_BATCHES_A_WORKER = 2  # Of short jobs, and again of long ones. It bounds memory.
+_SHORT_BATCHES, _LONG_BATCHES = 4, 2  # The most for each worker, which bounds memory.
 _POLL_SECONDS = 0.05
 
 
@@ -129,7 +130,7 @@ class Scheduler:
         self._workers: set[threading.Thread] = set()
         self._jobs: list[_Job] = []  # The oldest first.
         self._active: list[_Active] = []
-        self._long_served = 0.0
+        self._long_credit = -_MOST_DEBT
         self._lock = threading.Lock()
 
     def run(
@@ -199,7 +200,7 @@ class Scheduler:
             if not active:
                 self._workers.remove(threading.current_thread())
                 return False
-            active.is_stepping = True
+            active.is_stepping, started = True, time.monotonic()
         try:
             active.batch = active.batch or active.new_batch()
             active.batch.add(newcomers)
@@ -208,6 +209,8 @@ class Scheduler:
             answers = dict.fromkeys(active.entries, error)
         with self._lock:
             active.is_stepping, active.stepped, active.steps = False, time.monotonic(), active.steps + 1
+            credit = self._long_credit + (active.stepped - started) * (_LONG_SHARE if active.is_short else -1)
+            self._long_credit = min(max(credit, -_MOST_DEBT), _MOST_CREDIT)
             ready = self._deliver(active, answers)
         self._advance(ready)
         return True
@@ -239,13 +242,9 @@ class Scheduler:
 
     def _choose(self) -> tuple[_Active | None, list[Hashable]]:
         """The batch to step, and its new items. Short jobs go first, and never share a batch with long ones."""
-        now = time.monotonic()
-        is_overdue = now - self._long_served > _PATIENCE_SECONDS
-        for is_short in (False, True) if is_overdue else (True, False):
+        for is_short in (False, True) if self._long_credit > 0 else (True, False):
             active, newcomers = self._choose_among(is_short)
             if active:
-                # Long jobs wait only while short ones run, so their patience counts from then.
-                self._long_served = now if is_overdue or not is_short else self._long_served
                 return active, newcomers
         return None, []
 
@@ -257,13 +256,11 @@ class Scheduler:
         jobs.sort(key=lambda job: job.served)
         if not due:
             return self._open(_next_kind(jobs[0]), jobs) if jobs else (None, [])
-        if len(active) < _MOST_BATCHES_A_WORKER * self._most_workers:
-            for job in jobs:
-                if not is_short and any(job in batch.jobs for batch in active):
-                    continue
-                for kind, entries in job.waiting.items():
-                    if not any(batch.kind == kind and batch.has_room([entries[0].request]) for batch in active):
-                        return self._open(kind, [job, *(other for other in jobs if other is not job)])
+        for job in jobs:
+            if (kind := _kind_without_a_batch(job, active)) is not None:
+                if len(active) >= (_SHORT_BATCHES if is_short else _LONG_BATCHES) * self._most_workers:
+                    return due, []  # Nobody joins meanwhile, or no batch would ever end.
+                return self._open(kind, [job, *(other for other in jobs if other is not job)])
         if due.takes_arrivals and (waiting := [job for job in jobs if due.kind in job.waiting]):
             for groups in reversed(_cohorts(due.kind, waiting)):
                 if due.has_room([group[0].request for group in groups]):
@@ -299,6 +296,16 @@ def _stop_all() -> None:
 
 def _place(entry: _Entry) -> int:
     return entry.running.index
+
+
+def _kind_without_a_batch(job: _Job, active: list[_Active]) -> Hashable:
+    """None where the job can join batches that are under way, or is long and has one already."""
+    if not job.is_short and any(job in batch.jobs for batch in active):
+        return None
+    for kind, entries in job.waiting.items():
+        if not any(batch.kind == kind and batch.has_room([entries[0].request]) for batch in active):
+            return kind
+    return None
 
 
 def _next_kind(job: _Job) -> Hashable:

@@ -55,6 +55,10 @@ class Hub:
             return failure
         return None
 
+    def remember(self, model_id: str, refusal: RefusedError) -> None:
+        """A hub can give a model's small files, and refuse its weights."""
+        self._failures[model_id] = (time.monotonic() + _REFUSAL_SECONDS, type(refusal)(str(refusal)))
+
 
 def cached_checkpoint(model_id: str) -> Path | None:
     """The model in the user's Hugging Face cache, if all of it is there. That cache is only ever read."""
@@ -200,7 +204,7 @@ def _status(error: BaseException | None) -> int | None:
 
 def _explain(model_id: str, error: BaseException) -> DownloadError:
     name, status = short_name(model_id), _status(error)
-    by_hand = "put the model's files in a folder of its name under TRANSLATOR_MODELS"
+    by_hand = f"put the model's files in a folder {model_id.rpartition('/')[2]} under TRANSLATOR_MODELS"
     if status == 404 or type(error) is hub_errors.RepositoryNotFoundError:
         return NotOnHubError(f"The Hugging Face hub does not have {name}. Choose another model, or {by_hand}.")
     if status in (401, 403):

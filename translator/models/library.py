@@ -177,6 +177,10 @@ class Library:
         lease = self.store.lease(name, card.id, partial(self._build, name, card, step, report_to_all), report)
         if name != _first_version(name):
             self.store.replace(_first_version(name), lease)
+        elif not FAMILIES[
+            card.family
+        ].converts:  # Version 1 named these by a precision too, though it only copied them.
+            self.store.replace(f"{name.removesuffix(_CHECKPOINT)}.{self._settings.precision}", lease)
         self.store.trim()
         return lease
 

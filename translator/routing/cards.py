@@ -62,7 +62,7 @@ class ModelCard:
 
     def weakness_for(self, source: str, target: str) -> str | None:
         is_weak = (base_language(source), base_language(target)) in self.weak_pairs
-        return "scores low on this pair" if is_weak else self.weakness
+        return "scores low, most of all on short everyday sentences" if is_weak else self.weakness
 
     def spelling(self, language: str) -> str:
         """The model's code that comes closest to `language`, a target that it has."""

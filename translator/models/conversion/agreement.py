@@ -1,6 +1,5 @@
 """Checks a converted model against transformers, on the machine where it is to run."""
 
-import math
 from dataclasses import replace
 from statistics import fmean
 
@@ -53,10 +52,7 @@ def distance(converted: Backend, expected: dict[Search, Decoded]) -> float:
         replace(search, limit=len(search.opening + theirs.pieces) + 1, constraints=Constraints(prefix=theirs.pieces))
         for search, theirs in expected.items()
     ]
-    try:
-        found = [beam[0] for beam in search_all(converted, forced)]
-    except FloatingPointError:
-        return math.inf
+    found = [beam[0] for beam in search_all(converted, forced)]
     return fmean(
         abs(one - other)
         for theirs, ours in zip(expected.values(), found, strict=True)

@@ -52,7 +52,10 @@ def _convert_and_check(checkpoint: Path, output: Path, precision: str) -> None:
     if precision == "int8":
         tensors = without_outliers(architecture, tensors, torch.cat(states).numpy())
     write_weights(output, architecture, tensors, writable, in_int8=precision == "int8")
-    found = distance(OnnxBackend(output), expected)
+    try:
+        found = distance(OnnxBackend(output), expected)
+    except Exception as error:  # The checkpoint is sound, since transformers has just run it.
+        raise NoGraphError(f"ONNX Runtime failed on it ({type(error).__name__})") from error
     if not found <= TOLERANCES[precision]:
         raise NoGraphError(f"its conversion to {precision} was off by {found:.2g} nats a piece")
 
