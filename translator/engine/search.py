@@ -13,6 +13,7 @@ from translator.engine.backend import Floats, Pieces, Prediction
 from translator.engine.constraints import Constraints
 
 _SAME_ENDING = 3  # Two hypotheses that end in so many equal pieces go on alike, so the worse will stay behind.
+_MOST_AHEAD = 3
 _LOOP_PIECES, _SPARE_REPEATS = 4, 2  # A loop has a phrase more often than the source has any piece, and then some.
 _MOST_EXTRA_ROWS = 12  # For required phrases, which get a row for each piece.
 
@@ -169,4 +170,10 @@ class Beam:
 
 
 def _ends_alike(one: Path, other: Path) -> bool:
-    return one.pieces[-_SAME_ENDING:] == other.pieces[-_SAME_ENDING:]
+    """Also where one is a few pieces ahead, since it put something earlier more briefly."""
+    for ahead, behind in ((one.pieces, other.pieces), (other.pieces, one.pieces)):
+        ending = behind[-_SAME_ENDING:]
+        for end in range(max(_SAME_ENDING, len(ahead) - _MOST_AHEAD), len(ahead) + 1):
+            if ahead[end - _SAME_ENDING : end] == ending:
+                return True
+    return False

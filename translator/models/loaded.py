@@ -18,7 +18,7 @@ from translator.settings import Settings
 
 DISAGREEMENT_FILE = "disagreement.txt"  # Beside a checkpoint that is stored because its conversion failed the check.
 _ROWS_AS_PIECES = 8  # What a sentence's hypotheses add to its size in a batch, however short it is.
-MARGIN = 1.0  # Nats behind the best, past which int8 drops a hypothesis.
+MARGIN = 0.8  # Nats behind the best, past which int8 drops a hypothesis.
 
 
 class LoadedModel:
