@@ -99,7 +99,7 @@ def test_no_bit_of_a_result_depends_on_who_comes_and_goes_beside_it(backend, see
     def any_search():
         rules = Constraints(pieces(3), (pieces(2),), (pieces(2),)) if chance.random() < 0.2 else None
         shape = pieces(chance.choice([6, 20, 90])), chance.randint(8, 40), chance.choice([1, 4, 4, 7])
-        return Search(*shape, chance.choice([1.0, float("inf")]), constraints=rules)
+        return Search(*shape, chance.random() < 0.5, constraints=rules)
 
     searches = [any_search() for _ in range(8)]
     batch, waiting, found, dropped = SearchBatch(backend), list(searches), {}, searches[1]

@@ -1,4 +1,4 @@
-"""Beam search for one sentence. Without a margin or constraints, it finds what transformers' `generate` does."""
+"""Beam search for one sentence. Without pruning or constraints, it finds what transformers' `generate` does."""
 
 import math
 from collections import Counter, defaultdict
@@ -12,6 +12,8 @@ import numpy as np
 from translator.engine.backend import Floats, Pieces, Prediction
 from translator.engine.constraints import Constraints
 
+# A hypothesis may lie so many nats behind the best. The less sure the best is, the likelier it is to be overtaken.
+_LEAST_MARGIN, _MOST_MARGIN, _MARGIN_FOR_DOUBT = 0.4, 2.5, 1.5  # The last is a factor on the best's nats a piece.
 _SAME_ENDING = 3  # Two hypotheses that end in so many equal pieces go on alike, so the worse will stay behind.
 _MOST_AHEAD = 3
 _LOOP_PIECES, _SPARE_REPEATS = 4, 2  # A loop has a phrase more often than the source has any piece, and then some.
@@ -23,7 +25,7 @@ class Search:
     source: Pieces
     limit: int  # Of the output's pieces, with the opening and the end mark.
     beam_size: int
-    margin: float = math.inf  # Drops hypotheses that are so many nats behind the best, or end like a better one.
+    prunes: bool = False  # Drops hypotheses that are far behind the best, or end like a better one.
     ends_loops: bool = False  # Stops as at the limit once the best hypothesis keeps repeating itself.
     opening: Pieces = ()  # What a model is made to write first, to tell it the language. It is not returned.
     constraints: Constraints | None = None
@@ -58,7 +60,7 @@ class Beam:
         prefix, required = (self._constraints.prefix, self._constraints.required) if self._constraints else ((), ())
         self._forced, self._uncounted = search.opening + prefix, len(prefix)
         self._width = search.beam_size + min(sum(map(len, required)), _MOST_EXTRA_ROWS)
-        self._margin = math.inf if required else search.margin
+        self._prunes = search.prunes and not required
         self._most_repeats = max(Counter(search.source + prefix).values()) + _SPARE_REPEATS
         self._finished: list[tuple[float, Path]] = []  # With their mean log-probability, the best first.
         self.live = [Path(0.0, (), (), row, (0,) * len(required))]
@@ -85,14 +87,14 @@ class Beam:
         candidates = [candidate for candidate in candidates if may_end or candidate[2] != self._end]
         if not candidates or not math.isfinite(candidates[0][0]):
             raise FloatingPointError("The model gives no piece a probability.")
-        floor = max(candidates[0][0], self._finished[0][0] * counted if self._finished else -math.inf) - self._margin
+        floor = self._floor(candidates[0][0], counted) if self._prunes else -math.inf
         self.live = []
         for rank, candidate in enumerate(candidates):
             if candidate[0] < floor or len(self.live) == self._width:
                 break
             if candidate[2] != self._end and not is_last:
                 path = self._extend(paths[candidate[1]], candidate, prediction)
-                if self._margin == math.inf or not any(_ends_alike(path, better) for better in self.live):
+                if not self._prunes or not any(_ends_alike(path, better) for better in self.live):
                     self.live.append(path)
             elif rank < self._width:
                 self._finish(self._extend(paths[candidate[1]], candidate, prediction), candidate[0] / counted)
@@ -113,6 +115,11 @@ class Beam:
             )
             for _, path in self._finished
         ]
+
+    def _floor(self, best: float, length: int) -> float:
+        """A finished hypothesis counts as if it had gone on as well as it went."""
+        best = max(best, self._finished[0][0] * length) if self._finished else best
+        return best - min(_LEAST_MARGIN - _MARGIN_FOR_DOUBT * best / length, _MOST_MARGIN)
 
     def _is_looping(self) -> bool:
         pieces = self.live[0].pieces

@@ -1,6 +1,5 @@
 """A model in memory: it turns text into requests to the engine, and the answers into text."""
 
-import math
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from translator.settings import Settings
 
 DISAGREEMENT_FILE = "disagreement.txt"  # Beside a checkpoint that is stored because its conversion failed the check.
 _ROWS_AS_PIECES = 8  # What a sentence's hypotheses add to its size in a batch, however short it is.
-MARGIN = 0.8  # Nats behind the best, past which int8 drops a hypothesis.
 
 
 class LoadedModel:
@@ -27,13 +25,13 @@ class LoadedModel:
         tokenizer: Tokenizer,
         backend: Backend,
         beam_size: int,
-        margin: float = math.inf,
+        prunes: bool = False,
         version: str = "",
         disagreement: str | None = None,
     ) -> None:
         """`version` changes when the model's files do."""
         self.tokenizer, self.backend, self.version, self.disagreement = tokenizer, backend, version, disagreement
-        self.positions, self._beam_size, self._margin = backend.positions, beam_size, margin
+        self.positions, self._beam_size, self._prunes = backend.positions, beam_size, prunes
         self._searches, self._scorings = partial(SearchBatch, backend), partial(ScoringBatch, backend)
 
     def search(
@@ -52,10 +50,8 @@ class LoadedModel:
             raise ValueError(f"A prefix and phrases of {given} pieces do not fit {self.positions} positions.")
         # Above any real translation's length, yet it ends a loop early.
         limit = min(self.positions - 1, 3 * len(source) + 16 + given)
-        margin = math.inf if is_wide else self._margin
-        search = Search(
-            source, limit, self._beam_size, margin, self._margin < math.inf, opening, constraints, with_attention
-        )
+        prunes, ends_loops = self._prunes and not is_wide, self._prunes
+        search = Search(source, limit, self._beam_size, prunes, ends_loops, opening, constraints, with_attention)
         return Request(self._searches, search, len(source) + _ROWS_AS_PIECES, self.backend.capacity.searching)
 
     def score(self, step: Step, text: str, targets: list[Pieces], *, with_attention: bool = False) -> Request:
@@ -103,6 +99,4 @@ def load_model(settings: Settings, hardware: Hardware, folder: Path) -> LoadedMo
         backend = family.backend(model, tokenizer, tokenizer.writable())
     note = folder / DISAGREEMENT_FILE
     disagreement = note.read_text(encoding="utf-8") if note.is_file() else None
-    return LoadedModel(
-        tokenizer, backend, settings.beam_size, math.inf if is_exact else MARGIN, folder.name, disagreement
-    )
+    return LoadedModel(tokenizer, backend, settings.beam_size, not is_exact, folder.name, disagreement)
