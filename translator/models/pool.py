@@ -70,6 +70,7 @@ class Pool:
                 slot.lease = slot.lease or fetch(share)
                 self._shrink(self._budget)
                 slot.model = self._load(slot.lease.folder)
+                allocator.return_freed_memory()  # What building its graphs took.
             return slot.model
         finally:
             slot.loading.release()

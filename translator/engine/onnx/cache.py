@@ -31,12 +31,13 @@ class Cache:
                 tensor[place] = tensor[origin]
 
     def resize(self, places: int, slots: int, expected_slots: int = 0) -> None:
-        """It keeps what fits. A new buffer has room for `expected_slots`, and only what is used takes memory."""
+        """It keeps what fits. A new buffer has room for `expected_slots`."""
         old, (tensors, room, features) = self.array, self._buffer.shape
         kept_places, kept_slots, is_growing = min(places, self.places), min(slots, self.slots), slots > self.slots
         has_moved = slots != self.slots or places * slots > room
         if places * slots > room:
-            self._buffer = np.zeros((tensors, places * max(slots * 3 // 2, expected_slots), features), old.dtype)
+            wanted = max(slots * 3 // 2 if room else slots, expected_slots)
+            self._buffer = np.zeros((tensors, places * wanted, features), old.dtype)
         self.places, self.slots = places, slots
         if has_moved:
             order = range(kept_places)[:: -1 if is_growing else 1]  # So that none is overwritten before it has moved.

@@ -111,7 +111,7 @@ class OnnxDecoder(Decoder):
             self._sees, self._bound = _resized(self._sees, (len(self._sees), slots)), []
 
     def _expected_slots(self) -> int:
-        return 2 * self._source.slots + _VECTOR
+        return self._source.slots + 2 * _VECTOR
 
     def _run(self, pieces: Integers, slots: Integers, ranks: Integers, best: int, with_attention: bool) -> Prediction:
         model, places = self._model, self._places
