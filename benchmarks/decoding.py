@@ -64,6 +64,6 @@ def hold_up(models: Path) -> None:
 
 if __name__ == "__main__":
     opus_mt = require_models()
-    hold_up(opus_mt)
     quality(opus_mt, "de", "fr", parallel("tatoeba", "de", "fr"))
     quality(find_t5().parent, "en", "de", parallel("ntrex", "en", "de")[:500])
+    hold_up(opus_mt)

@@ -24,7 +24,7 @@ def set_ups(routes: int, *, is_batched: bool) -> list[SetUp]:
     return [
         SetUp(inter, intra, size, at_once)
         for inter, intra in dict.fromkeys([(CORES, 1), (1, CORES)])
-        for size in ((8, 16, 32, 64) if is_batched else (16,))
+        for size in ((8, 16, 32) if is_batched and intra == 1 else (64,))
         for at_once in ((False, True) if routes > 1 and intra == 1 else (False,))
     ]
 

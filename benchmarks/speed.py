@@ -12,6 +12,7 @@ import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Work:
     size: int  # Sentences in a turn.
     turns: int  # In a round.
     callers: int = 1  # Several send one sentence at a time.
+    allows_routes_at_once: bool = True  # To the rival, on threads of the caller's own.
 
 
 @dataclass(frozen=True)
@@ -84,28 +86,32 @@ def timed(who: ProcessPoolExecutor, sentences: list[str], work: Work) -> tuple[f
     return who.submit(take_turn, sentences, work.callers).result()
 
 
-def fastest_set_up(contest: Contest, work: Work, turns: list[list[str]]) -> rival.SetUp:
+def fast_set_ups(contest: Contest, work: Work, turns: list[list[str]]) -> list[rival.SetUp]:
+    """The two fastest in a trial, if they are close: one trial is too noisy to choose between them."""
     seconds = {}
-    for set_up in rival.set_ups(len(contest.routes), is_batched=work.size > 1 and work.callers == 1):
+    routes = len(contest.routes) if work.allows_routes_at_once else 1
+    for set_up in rival.set_ups(routes, is_batched=work.size > 1 and work.callers == 1):
         with process(rival.Rival, contest.routes, set_up) as theirs:
             timed(theirs, turns[0][:2], work)
             seconds[set_up] = sum(timed(theirs, sentences, work)[0] for sentences in turns)
         print(f"  {work.title}: {set_up} takes {seconds[set_up]:.2f} s", file=sys.stderr)
-    return min(seconds, key=seconds.get)
+    return [set_up for set_up in sorted(seconds, key=seconds.get)[:2] if seconds[set_up] < 1.2 * min(seconds.values())]
 
 
 def measure(contest: Contest, work: Work, ours: ProcessPoolExecutor, rounds: int) -> list[str]:
     chance = random.Random(0)
     warm_up, *turns = (chance.sample(work.sentences, work.size) for _ in range(1 + work.turns * rounds))
-    set_up = fastest_set_up(contest, work, turns[: work.turns])
-    with process(rival.Rival, contest.routes, set_up) as theirs:
-        seconds = {ours: [], theirs: []}
+    set_ups = fast_set_ups(contest, work, turns[: work.turns])
+    with ExitStack() as stack:
+        rivals = {set_up: stack.enter_context(process(rival.Rival, contest.routes, set_up)) for set_up in set_ups}
+        seconds = {who: [] for who in (ours, *rivals.values())}
         for who in seconds:
-            timed(who, warm_up[:4], work)
+            timed(who, warm_up, work)
         for sentences in turns:
-            for who in chance.sample(list(seconds), 2):
+            for who in chance.sample(list(seconds), len(seconds)):
                 seconds[who].append(timed(who, sentences, work))
-    (our, choosing), (their, _) = (zip(*times, strict=True) for times in seconds.values())
+    set_up = min(rivals, key=lambda set_up: sum(both for both, _ in seconds[rivals[set_up]]))
+    (our, choosing), (their, _) = (zip(*seconds[who], strict=True) for who in (ours, rivals[set_up]))
     return [
         work.title,
         *(spread([1000 * value for value in times], ",.0f") for times in (our, their)),
@@ -139,9 +145,10 @@ def opus_contest() -> Contest | None:
     german = detected_as("de", everyday_german())
     works = [
         Work("One sentence", german, 1, 10),
+        Work("The same, its routes in turn", german, 1, 10, allows_routes_at_once=False),
         Work("A document of 100", german, 100, 1),
         Work("16 callers", german, 3 * CALLERS, 1, CALLERS),
-        Work("40 news sentences", detected_as("de", news("de")), 40, 1),
+        Work("20 news sentences", detected_as("de", news("de")), 20, 1),
     ]
     direct, *bridge = (models / name for name in NAMES)
     return Contest([[direct], bridge], "fr", works)
