@@ -1,5 +1,8 @@
 """Failures that a person can act on. Each message names the cause and what to do."""
 
+import logging
+import traceback
+
 
 class TranslatorError(Exception):
     """The base of every expected failure; its text is fit to show as it is."""
@@ -18,11 +21,15 @@ class NotFoundError(InputError):
 
 
 class NoRouteError(TranslatorError):
-    """No model, alone or through English, serves the pair."""
+    """No model, alone or through a bridge, serves the pair."""
 
 
 class DownloadError(TranslatorError):
     """The hub did not deliver a model."""
+
+
+class DownloadNeededError(DownloadError):
+    """A model is not on the disk, and the request allows no download."""
 
 
 class RefusedError(DownloadError):
@@ -55,3 +62,12 @@ class ModelError(TranslatorError):
 
 class UnsuitableModelError(ModelError):
     """A model is intact but cannot serve this step, so the next one may."""
+
+
+def as_translator_error(error: Exception) -> TranslatorError:
+    """Any other exception is a fault of ours. Its place is logged, but not its message, which could quote the text."""
+    if isinstance(error, TranslatorError):
+        return error
+    name = type(error).__name__
+    logging.getLogger(__name__).error("%s in\n%s", name, "".join(traceback.format_tb(error.__traceback__)))
+    return TranslatorError(f"The translator met a fault of its own ({name}). Please report it, with the log.")

@@ -11,8 +11,6 @@ class Progress:
     done: int = 0
     total: int | None = None  # None where the work cannot be measured.
     unit: Literal["bytes", "sentences", "directions"] = "sentences"
-    is_pause: bool = False  # Between two pieces of work, where it may stop if nobody waits for it.
-    is_shared: bool = False  # Someone else does the work, so this too may stop.
 
     @property
     def amount(self) -> str:

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from translator.errors import TranslatorError
-from translator.routing.routes import Step
+from translator.languages import ENGLISH, base_language
+from translator.routing.routes import Route, Step
 
 SURE = 0.8  # Below this confidence, the runners-up are worth a look.
 
@@ -35,21 +36,26 @@ class Detection:
 class Sentence:
     source: str
     text: str
-    english: str | None = None
+    intermediate: str | None = None  # In the bridge's language.
     warnings: tuple[str, ...] = ()
     alternatives: tuple[str, ...] = ()  # The last step's other candidates, the best first.
 
 
 @dataclass(frozen=True)
 class Translation:
-    """One route's result: direct with one step, bridged with two."""
+    """One route's result."""
 
     text: str
-    english: str | None
     steps: tuple[Step, ...]
     sentences: tuple[Sentence, ...]
     seconds: float  # Translating only: not downloading or loading.
     model_warnings: tuple[str, ...] = ()
+    via: str | None = None  # The language that the last of several steps read.
+    intermediate: str | None = None  # The text in that language.
+
+    @property
+    def english(self) -> str | None:
+        return self.intermediate if base_language(self.via or "") == ENGLISH else None
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -60,12 +66,23 @@ class Translation:
     def to_dict(self) -> dict[str, Any]:
         return {
             "text": self.text,
+            "via": self.via,
+            "intermediate": self.intermediate,
             "english": self.english,
             "steps": [step.to_dict() for step in self.steps],
             "sentences": [{"source": sentence.source, "text": sentence.text} for sentence in self.sentences],
             "seconds": round(self.seconds, 4),
             "warnings": list(self.warnings),
         }
+
+
+@dataclass(frozen=True)
+class Routes:
+    direct: Route | None
+    bridged: Route | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"direct": self.direct and self.direct.to_dict(), "bridged": self.bridged and self.bridged.to_dict()}
 
 
 class _Deferred:
@@ -81,7 +98,7 @@ class _Deferred:
         vars(result)["text"] = text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
     source: Detection
     target: str
@@ -101,6 +118,11 @@ class Comparison:
         sounder = tuple(min(row, key=lambda sentence: bool(sentence.warnings)) for row in rows)
         of_models = tuple(dict.fromkeys(warning for route in routes for warning in route.model_warnings))
         return replace(routes[0], sentences=sounder, model_warnings=of_models).warnings
+
+    def __repr__(self) -> str:
+        """It leaves out a text that has yet to be chosen, since choosing runs models."""
+        fields = (f"{name}={value!r}" for name, value in vars(self).items() if not callable(value))
+        return f"Comparison({', '.join(fields)})"
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "text": self.text}

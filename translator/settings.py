@@ -1,5 +1,6 @@
 """Every setting, read once from `TRANSLATOR_*` variables."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,6 +39,9 @@ class Settings(BaseSettings):
     translations_a_minute: int = Field(default=240, ge=1)
     votes_a_minute: int = Field(default=60, ge=1)
     downloads_an_hour: int = Field(default=18, ge=0)
+    # What a Hugging Face Space tells a program about itself.
+    on_space: bool = Field(default_factory=lambda: os.environ.get("SYSTEM") == "spaces" or "SPACE_ID" in os.environ)
+    on_zero_gpu: bool = Field(default=False, validation_alias="SPACES_ZERO_GPU")
 
     @field_validator("home", "models", "lasting_folder")
     @classmethod

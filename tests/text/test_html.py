@@ -11,7 +11,7 @@ from translator.text.html import Page
 
 
 def shouted(source):
-    """With a translator that writes capitals, and leaves our stand-ins alone."""
+    """With a translator that writes capitals, and leaves our placeholders alone."""
     page = Page(source)
     capitals = [
         re.sub(r"<code>k+\d+</code>|<[^<>]* k+\d+/?>|(\w+)", lambda m: m[0].upper() if m[1] else m[0], p)

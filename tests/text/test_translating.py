@@ -49,10 +49,10 @@ PAIRS = [("<b>", "</b>"), ("**", "**"), ("[", "](https://l.org)"), ("<a href='x'
 WORDS = ["the dog", "sleeps", "in my house,", "and", "we eat bread", "today"]
 
 
-def run(sentence, model, source="en", target="de", longest=128, vocabulary=VOCABULARY, asked=None):
+def run(sentence, model, source="en", target="de", longest=128, vocabulary=VOCABULARY, requested=None):
     def translate(requests):
-        if asked is not None:
-            asked.extend(request.text for request in requests)
+        if requested is not None:
+            requested.extend(request.text for request in requests)
         answers = (model(request.text) if callable(model) else model[request.text] for request in requests)
         return [[Hypothesis(text, True) for text in ([beam] if isinstance(beam, str) else beam)] for beam in answers]
 
@@ -78,35 +78,35 @@ def sentences(draw):
 @given(sentences())
 def test_spans_arrive_verbatim_and_once_whatever_the_model_does(model, case):
     sentence, kept, pairs = case
-    asked = []
-    text = run(sentence, MODELS[model], longest=30, asked=asked).text
+    requested = []
+    text = run(sentence, MODELS[model], longest=30, requested=requested).text
     assert {span: text.count(span) for span in kept} == {span: sentence.count(span) for span in kept}
     for opener, closer in pairs:
         assert text.count(closer) == sentence.count(closer)
         assert re.search(re.escape(opener) + ".*" + re.escape(closer), text)
     assert not re.search(r"[\U000f0000-\U0010ffff]", text)
-    assert all("<unk>" not in VOCABULARY.encode(request) and VOCABULARY.count(request) <= 40 for request in asked)
+    assert all("<unk>" not in VOCABULARY.encode(request) and VOCABULARY.count(request) <= 40 for request in requested)
 
 
 def test_ordinary_text_goes_to_the_model_once_and_as_it_is():
-    asked, sentence = [], 'I have 3 dogs, and "Tom" has a well-known cat.'
-    assert run(sentence, str.swapcase, asked=asked).text == sentence.swapcase()
-    assert asked == [sentence]
+    requested, sentence = [], 'I have 3 dogs, and "Tom" has a well-known cat.'
+    assert run(sentence, str.swapcase, requested=requested).text == sentence.swapcase()
+    assert requested == [sentence]
 
 
-def test_a_stand_in_lets_a_span_move_with_the_grammar():
+def test_a_placeholder_lets_a_span_move_with_the_grammar():
     model = {"I gave X1 the book.": "Я дал книгу.", "I gave Tom the book.": "Я дал книгу Тому.", "Tom": "Том"}
     outcome = run("I gave {name} the book.", model, target="ru")
     assert (outcome.text, outcome.was_cut) == ("Я дал книгу {name}.", False)
 
 
-def test_the_sentence_is_cut_only_after_every_kind_of_stand_in_has_failed():
-    asked, fragments = [], {"Please write to": "Bitte schreib an.", "today.": "Heute."}
+def test_the_sentence_is_cut_only_after_every_kind_of_placeholder_has_failed():
+    requested, fragments = [], {"Please write to": "Bitte schreib an.", "today.": "Heute."}
     outcome = run(
-        "Please write to me@e.org today.", lambda text: fragments.get(text, "Bitte schreib heute."), asked=asked
+        "Please write to me@e.org today.", lambda text: fragments.get(text, "Bitte schreib heute."), requested=requested
     )
     assert (outcome.text, outcome.was_cut) == ("Bitte schreib an me@e.org heute.", True)
-    assert {"Please write to Tom today.", "Please write to 30 today."} <= set(asked)
+    assert {"Please write to Tom today.", "Please write to 30 today."} <= set(requested)
 
 
 @pytest.mark.parametrize(
@@ -187,9 +187,9 @@ def test_a_faulty_best_candidate_gives_way_to_a_sound_one(bad):
     ],
 )
 def test_a_good_translation_is_not_repaired(sentence, good):
-    asked = []
-    outcome = run(sentence, lambda _: good, asked=asked)
-    assert (outcome.text, outcome.warnings, asked) == (good, (), [sentence])
+    requested = []
+    outcome = run(sentence, lambda _: good, requested=requested)
+    assert (outcome.text, outcome.warnings, requested) == (good, (), [sentence])
 
 
 def test_the_last_resort_keeps_a_compound_together():
@@ -215,40 +215,40 @@ def test_capitals_are_translated_as_ordinary_text():
 
 
 def test_the_model_never_sees_decomposed_accents_or_invisible_characters():
-    asked = []
-    run(unicodedata.normalize("NFD", "L’é\u00adté\u00a0est là\u200b."), MODELS["copies"], "fr", asked=asked)
-    assert asked == ["L'été est là."]
+    requested = []
+    run(unicodedata.normalize("NFD", "L’é\u00adté\u00a0est là\u200b."), MODELS["copies"], "fr", requested=requested)
+    assert requested == ["L'été est là."]
 
 
 def test_a_long_sentence_is_split_at_its_clauses_and_comes_back_whole():
     clauses = [f"{who} saw {what} today" for who in ("we", "you", "they") for what in ("a dog", "my house", "the sea")]
-    asked = []
-    assert run(", ".join(clauses) + ".", MODELS["copies"], longest=20, asked=asked).text == ", ".join(clauses) + "."
-    assert len(asked) > 2
-    assert all(part.endswith(("today,", "today.")) for part in asked)
+    requested = []
+    assert run(", ".join(clauses) + ".", MODELS["copies"], longest=20, requested=requested).text == ", ".join(clauses) + "."
+    assert len(requested) > 2
+    assert all(part.endswith(("today,", "today.")) for part in requested)
 
 
 def test_with_real_tokenizers(test_data):
     chinese, english = (
         MarianTokenizer(test_data / "opus-mt/checkpoints" / name) for name in ("opus-mt-zh-en", "opus-mt-en-mg")
     )
-    text, asked = (
+    text, requested = (
         "".join(map(chr, random.Random(0).sample([*map(ord, "我你他们天学校去明今很好大小山水人家书看说")] * 40, 800))),
         [],
     )
-    assert run(text, MODELS["copies"], "zh", "zh", vocabulary=chinese, asked=asked).text == text
-    assert max(map(chinese.count, asked)) <= 128
+    assert run(text, MODELS["copies"], "zh", "zh", vocabulary=chinese, requested=requested).text == text
+    assert max(map(chinese.count, requested)) <= 128
 
-    asked.clear()
+    requested.clear()
     assert (
-        run("你好，他是谁？", MODELS["copies"], "zh", vocabulary=chinese, asked=asked).text
-        == asked[0]
+        run("你好，他是谁？", MODELS["copies"], "zh", vocabulary=chinese, requested=requested).text
+        == requested[0]
         == "你好，他是谁？"
     )
     assert run("我在IBM工作。", lambda _: "I work at IBM.", "zh", "en", vocabulary=chinese).text == "I work at IBM."
-    asked.clear()
+    requested.clear()
     sentence = "It’s 5 m² — or so… I think | “yes”."
     assert (
-        run(sentence, MODELS["copies"], vocabulary=english, asked=asked).text == 'It\'s 5 m² — or so… I think | "yes".'
+        run(sentence, MODELS["copies"], vocabulary=english, requested=requested).text == 'It\'s 5 m² — or so… I think | "yes".'
     )
-    assert asked == ['It\'s X1 - or so... I think X2 "yes".']
+    assert requested == ['It\'s X1 - or so... I think X2 "yes".']

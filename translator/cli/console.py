@@ -26,6 +26,7 @@ LinesOption = Annotated[bool, typer.Option("--lines", help="Treat each line as a
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 SourceOption = Annotated[str, typer.Option("--from", help="The source language: a code or a name.")]
 TargetOption = Annotated[str, typer.Option("--to", help="The target language: a code or a name.")]
+ViaOption = Annotated[str | None, typer.Option(metavar="LANGUAGE", help="The bridge's language. Default: English.")]
 
 
 def read_text(text: str | None, file: Path | None) -> str:
@@ -120,8 +121,7 @@ def progress_logger() -> Callable[[str, Progress], None]:
 
     def show(name: str, progress: Progress) -> None:
         stage = progress.label, 10 * progress.done // (progress.total or 1)
-        is_trivial = progress.is_pause and progress.done == 0
-        if last.get(name) != stage and not is_trivial:
+        if last.get(name) != stage:
             last[name] = stage
             speaker = "" if name in progress.label else f"{name}: "
             say(f"{speaker}{progress.label} {progress.amount}".rstrip())

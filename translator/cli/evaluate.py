@@ -8,6 +8,7 @@ from rich.text import Text
 
 from translator.cli import console
 from translator.errors import TranslatorError
+from translator.languages import parse_language
 from translator.service import Translator, for_model
 from translator.settings import read_settings
 
@@ -19,6 +20,7 @@ def evaluate(
     test: Annotated[Path, typer.Option(help="A table with a language per column, or a folder of aligned files.")],
     model: Annotated[str | None, typer.Option(metavar="DIR", help="A model's folder or name, for every step.")] = None,
     pairs: Annotated[str | None, typer.Option(metavar="de-fr,...", help="Default: all that have a model.")] = None,
+    via: console.ViaOption = None,
     as_json: console.JsonOption = False,
 ) -> None:
     """Score direct against bridged on a test set, with BLEU and chrF."""
@@ -26,10 +28,11 @@ def evaluate(
     from translator.evaluation.files.test_sets import read_test_set
 
     translator, card = for_model(model, read_settings()) if model else (Translator(), None)
-    test_set = read_test_set(test, translator.library.languages())
-    chosen = scoring.choose_pairs(translator, test_set, pairs, card)
+    test_set = read_test_set(test, translator.inventory.languages())
+    setup = scoring.Setup(card, via and parse_language(via))
+    chosen = scoring.choose_pairs(translator, test_set, pairs, setup)
     with console.progress_display() as show:
-        result = scoring.evaluate(translator, test_set, chosen, card, lambda progress: show(test_set.name, progress))
+        result = scoring.evaluate(translator, test_set, chosen, setup, lambda progress: show(test_set.name, progress))
     if as_json:
         console.write_json([row.to_dict() for row in result.rows])
     else:

@@ -4,7 +4,9 @@ from dataclasses import asdict
 
 from translator.cli import console
 from translator.detection import Detector
-from translator.languages import language_name, parse_language
+from translator.errors import NoRouteError
+from translator.languages import language_name
+from translator.results import Routes
 from translator.routing.routes import Route
 from translator.service import Translator
 
@@ -27,16 +29,22 @@ def detect(
             print("-\tNo language")
 
 
-def route(source: console.SourceOption, target: console.TargetOption, as_json: console.JsonOption = False) -> None:
+def route(
+    source: console.SourceOption,
+    target: console.TargetOption,
+    via: console.ViaOption = None,
+    as_json: console.JsonOption = False,
+) -> None:
     """Show the models that a pair would use. Needs no network."""
-    translator = Translator()
-    routes = translator.route(source, target)
+    try:
+        routes = Translator().require_route(source, target, via=via)
+    except NoRouteError as error:
+        routes = Routes(None, None)
+        console.say(str(error))
     if as_json:
         console.write_json(routes.to_dict())
     else:
         print(f"direct:  {_describe(routes.direct)}\nbridged: {_describe(routes.bridged)}")
-    if not (routes.direct or routes.bridged):
-        console.say(translator.planner.why_unreachable(parse_language(source), parse_language(target)))
 
 
 def _describe(route: Route | None) -> str:

@@ -1,13 +1,15 @@
 """`translator serve`."""
 
 import threading
+import webbrowser
 from typing import Annotated
 
 import typer
 
+from translator import allocator
 from translator.cli.console import progress_logger
+from translator.engine.hardware import find_hardware
 from translator.service import Translator
-from translator.spaces import is_on_a_space
 from translator.web.examples import EXAMPLES
 
 
@@ -18,20 +20,22 @@ def serve(
 ) -> None:
     """Serve the page and the HTTP API."""
     translator = Translator()
-    translator.library.observer = progress_logger()
+    translator.inventory.observe_downloads(progress_logger())
+    allocator.share_heaps(max(1, find_hardware(translator.settings).workers // 2))
     # A Space has its examples' models at hand, and visitors who should not wait for them.
-    pairs = [(example.source, example.target) for example in EXAMPLES if is_on_a_space()]
+    pairs = [(example.source, example.target) for example in EXAMPLES if translator.settings.on_space]
     threading.Thread(target=translator.warm_up, args=(pairs,), daemon=True).start()
     # Gradio takes seconds to import, which the warm-up can use and no other command should pay.
     from translator.web.judging.owner import owner_key
-    from translator.web.server import launch
+    from translator.web.server import Server
 
     key = owner_key(translator.settings)
-    page, address = launch(translator, host, port, open_browser=open_browser, owner_key=key)
+    server = Server(translator, host, port, owner_key=key)
+    address = server.address
     print(f"Side-by-Side Translator is at {address} (Ctrl+C stops it)", flush=True)
     if key and not translator.settings.owner_key:
         print(f"The owner's key is {key}, until the next start: {address}studies/#key={key}", flush=True)
-    try:
-        threading.Event().wait()  # Gradio's own wait would swallow Ctrl-C, and with it the exit status.
-    finally:
-        page.close(verbose=False)
+    with server:
+        if open_browser:
+            webbrowser.open(address)
+        threading.Event().wait()

@@ -12,10 +12,10 @@ import typer
 from pydantic import ValidationError
 
 from translator.cli import console
+from translator.comparison import ROUTE_NAMES
 from translator.errors import InputError
 from translator.evaluation.records import Design
 from translator.evaluation.studies.store import StudyStore
-from translator.routing.routes import ROUTE_KINDS
 from translator.service import Translator
 from translator.settings import read_settings
 
@@ -36,8 +36,7 @@ def build_app() -> typer.Typer:
 
 
 def _store() -> StudyStore:
-    settings = read_settings()
-    return StudyStore(settings.home, settings.lasting_folder)
+    return StudyStore.of(read_settings())
 
 
 def create(
@@ -49,10 +48,11 @@ def create(
         list[str] | None,
         typer.Option(
             "--system",
-            help="Once for each: direct, bridged, recommended, a model, FIRST,SECOND for a bridge, or a column. "
-            "Default: direct and bridged.",
+            help="Once for each: direct, bridged, recommended, via:LANGUAGE, a model, "
+            "FIRST,SECOND for a bridge, or a column. Default: direct and bridged.",
         ),
     ] = None,
+    via: console.ViaOption = None,
     source_column: Annotated[str | None, typer.Option(help="Default: 'source', or the language.")] = None,
     reference_column: Annotated[str | None, typer.Option(help="Default: 'reference', or the language.")] = None,
     per_rater: Annotated[int, typer.Option(help="Comparisons for each rater.")] = _USUAL.per_rater,
@@ -64,14 +64,14 @@ def create(
 ) -> None:
     """Translate a file of sentences, freeze the outputs, and give a link for raters."""
     from translator.evaluation.files.uploads import read_file
-    from translator.evaluation.studies.creation import Request, create_study, draft_study
+    from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
 
     try:
         design = Design(per_rater=per_rater, overlap=overlap, repeats=repeats, checks=checks, instructions=instructions)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"--{str(problem['loc'][0]).replace('_', '-')}: {problem['msg']}.") from None
-    request = Request(name, source, target, systems or ROUTE_KINDS, source_column, reference_column, design)
+    request = StudyRequest(name, source, target, systems or ROUTE_NAMES, source_column, reference_column, design, via)
     translator, store = Translator(), _store()
     draft = draft_study(translator, store, request, read_file(file))
     with console.progress_display() as show:

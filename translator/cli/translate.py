@@ -9,11 +9,11 @@ from rich.table import Table
 from rich.text import Text
 
 from translator.cli import console
+from translator.comparison import ROUTE_NAMES, RouteName, RouteOption, route_title
 from translator.errors import InputError
 from translator.languages import language_name
 from translator.results import Comparison, Translation
-from translator.routing.routes import ROUTE_TITLES, RouteKind
-from translator.service import RouteOption, Translator
+from translator.service import Translator
 from translator.text.differences import Run, mark_differences
 
 
@@ -25,16 +25,17 @@ def translate(
         Literal["both", "direct", "bridged"] | None,
         typer.Option(help="Default: both on a terminal and in JSON; into a pipe or file, the recommended one."),
     ] = None,
+    via: console.ViaOption = None,
     model: Annotated[str | None, typer.Option(help="The model of the direct route.")] = None,
     bridge: Annotated[str | None, typer.Option(metavar="FIRST,SECOND", help="The models of the bridged route.")] = None,
     lines: console.LinesOption = False,
     file: console.InputOption = None,
     as_json: console.JsonOption = False,
 ) -> None:
-    """Translate a text, directly and through English."""
+    """Translate a text, directly and through a bridge."""
     content = console.read_text(text, file)
     texts = console.split_lines(content) if lines else [content]
-    models: dict[RouteKind, list[str | None]] = {}
+    models: dict[RouteName, list[str | None]] = {}
     if model:
         models["direct"] = [model]
     if bridge:
@@ -43,7 +44,7 @@ def translate(
         raise InputError(f"The chosen model is no part of the {route} route. Leave out --route.")
     wanted: RouteOption = route or _default_route(list(models), wants_both=as_json or sys.stdout.isatty())
     with console.progress_display() as show:
-        results = Translator().compare_many(texts, target, source, route=wanted, models=models, watch=show)
+        results = Translator().compare_many(texts, target, source, route=wanted, via=via, models=models, watch=show)
 
     if as_json:
         for result in results:
@@ -64,7 +65,7 @@ def translate(
         )
 
 
-def _default_route(chosen: list[RouteKind], *, wants_both: bool) -> RouteOption:
+def _default_route(chosen: list[RouteName], *, wants_both: bool) -> RouteOption:
     if wants_both or len(chosen) > 1:
         return "both"
     return chosen[0] if chosen else "recommended"
@@ -74,21 +75,19 @@ def _routes(result: Comparison) -> dict[str, Translation]:
     return {kind: route for kind, route in (("direct", result.direct), ("bridged", result.bridged)) if route}
 
 
-def _heading(kind: str, translation: Translation) -> str:
+def _heading(translation: Translation) -> str:
     steps = " → ".join(f"{step.card.name} {step.token or ''}".strip() for step in translation.steps)
-    return f"{ROUTE_TITLES[kind]} ({steps})"
+    return f"{route_title(translation.via)} ({steps})"
 
 
 def _print_plain(results: list[Comparison], lines: bool) -> None:
     for result in results:
         routes = _routes(result)
         if lines:
-            cells = (routes[kind].text if kind in routes else "" if routes else result.text for kind in ROUTE_TITLES)
+            cells = (routes[kind].text if kind in routes else "" if routes else result.text for kind in ROUTE_NAMES)
             print("\t".join(cell.replace("\t", " ") for cell in cells))
         else:
-            blocks = (
-                f"{_heading(kind, route)}:\n{route.text.rstrip()}" for kind, route in routes.items() if route.steps
-            )
+            blocks = (f"{_heading(route)}:\n{route.text.rstrip()}" for route in routes.values() if route.steps)
             print("\n\n".join(blocks) or result.text)
 
 
@@ -97,7 +96,7 @@ def print_table(results: list[Comparison]) -> None:
     table, headings = Table(), None
     for result in results:
         routes = {kind: route for kind, route in _routes(result).items() if route.steps}
-        if (wanted := [_heading(kind, route) for kind, route in routes.items()]) != headings or not routes:
+        if (wanted := [_heading(route) for route in routes.values()]) != headings or not routes:
             screen.print(table) if table.columns else None
             title = f"{language_name(result.source.language or 'und')} → {language_name(result.target)}"
             table, headings = Table(*wanted, title=title, title_justify="left", box=box.SIMPLE_HEAD), wanted
@@ -105,14 +104,14 @@ def print_table(results: list[Comparison]) -> None:
             screen.print(result.text)
         for row in zip(*(route.sentences for route in routes.values()), strict=True):
             marked = mark_differences(row[0].text, row[-1].text)
-            cells = [_styled(runs, sentence.english) for runs, sentence in zip(marked, row, strict=False)]
+            cells = [_styled(runs, sentence.intermediate) for runs, sentence in zip(marked, row, strict=False)]
             table.add_row(*cells)
     screen.print(table) if table.columns else None
 
 
-def _styled(runs: list[Run], english: str | None) -> Text:
+def _styled(runs: list[Run], intermediate: str | None) -> Text:
     cell = Text.assemble(*((run.text, "bold underline" if run.differs else "") for run in runs))
-    return cell.append(f"\n{english}", "dim") if english else cell
+    return cell.append(f"\n{intermediate}", "dim") if intermediate else cell
 
 
 def _print_remarks(texts: list[str], results: list[Comparison], lines: bool, *, shows_both: bool) -> None:

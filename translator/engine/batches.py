@@ -1,6 +1,6 @@
 """Several sentences' searches or scorings on one decoder, a step at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -63,6 +63,7 @@ class Scoring:
     targets: tuple[Pieces, ...]
     opening: Pieces = ()
     with_attention: bool = False
+    caller: Hashable = None  # As in a search.
 
 
 class ScoringBatch:

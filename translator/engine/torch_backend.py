@@ -1,6 +1,7 @@
 """The back end on transformers: for CUDA, for BERT models, and as the reference for conversions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers.modeling_outputs import BaseModelOutput
 
 from translator.engine.backend import Backend, Capacity, Decoder, Floats, Pieces, Prediction
+from translator.errors import ModelError
 
 _CAPACITIES = {
     "cpu": Capacity(searching=224, scoring=96, encoding=224, takes_latecomers=False),
@@ -26,11 +28,21 @@ class TorchBackend(Backend):
         return _Decoder(self)
 
 
+@contextmanager
+def _naming_gpu_failures() -> Iterator[None]:
+    try:
+        yield
+    except (torch.OutOfMemoryError, torch.AcceleratorError) as error:
+        cause = str(error).partition("\n")[0].partition(". ")[0]
+        raise ModelError(f"The GPU failed ({cause}). Free it and start again, or set TRANSLATOR_DEVICE=cpu.") from None
+
+
 class _Decoder(Decoder):
     def __init__(self, backend: TorchBackend) -> None:
         self._backend, self._model, self._cache = backend, backend.model, None
 
     @torch.no_grad()
+    @_naming_gpu_failures()
     def encode(self, sources: Sequence[Pieces]) -> range:
         pieces, self._mask = self._padded(sources)
         self._states = self._model.get_encoder()(input_ids=pieces, attention_mask=self._mask).last_hidden_state
@@ -43,6 +55,7 @@ class _Decoder(Decoder):
         return self._run(parents, targets, 1, with_attention)
 
     @torch.no_grad()
+    @_naming_gpu_failures()
     def _run(self, parents: list[int], targets: list[Pieces], best: int, with_attention: bool) -> Prediction:
         rows, (pieces, is_piece) = torch.tensor(parents, device=self._model.device), self._padded(targets)
         self._states, self._mask = self._states[rows], self._mask[rows]

@@ -1,27 +1,21 @@
 """Translates many texts by several routes, and records what made the outputs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from translator import __version__
+from translator.cancellation import Cancellation
+from translator.errors import InputError, NoRouteError
 from translator.evaluation.records import MadeBy
-from translator.planning import Plan, RouteChoice
 from translator.progress import Progress, Report
-from translator.reading import Job
 from translator.results import Detection, Translation
-from translator.routing.routes import ROUTE_KINDS
 from translator.service import Translator
 from translator.text.document import split_text
-
-
-@dataclass(frozen=True)
-class Recommended:
-    direct: RouteChoice = field(default=RouteChoice("direct"))
-    bridged: RouteChoice = field(default=RouteChoice("bridged"))
-
-
-System = RouteChoice | Recommended
+from translator.translation.events import Finished, Progressed, RouteEnded
+from translator.translation.request import RouteRequest, TranslationRequest
+from translator.translation.run import RECOMMENDED
+from translator.translation.source import SourceText
 
 
 @dataclass(frozen=True)
@@ -31,49 +25,60 @@ class Outputs:
 
 
 def translate_all(
-    translator: Translator, plan: Plan, systems: Sequence[System], texts: Sequence[str], report: Report
-) -> list[Outputs]:
-    """One result per system. If a route fails, this raises."""
-    jobs = [Job(text, Detection(plan.source, 1.0), plan.target, split_text(text, plan.source)) for text in texts]
-    choices = list(dict.fromkeys(choice for system in systems for choice in routes_of(system)))
-    done = dict(zip(choices, _translate(translator, plan, choices, jobs, report), strict=True))
+    translator: Translator,
+    texts: Sequence[str],
+    pair: tuple[str, str],
+    routes: Mapping[str, RouteRequest],
+    report: Report,
+    cancellation: Cancellation | None = None,
+    *,
+    recommends_among: Collection[str] = (),
+    may_lack: Collection[str] = (),
+) -> dict[str, Outputs]:
+    """By route, and as `RECOMMENDED` where there is a choice. A failure raises, unless a route that may lack does."""
+    source, target = pair
+    read = [SourceText(text, Detection(source, 1.0), target, split_text(text, source)) for text in texts]
+    request = TranslationRequest(
+        read, routes, recommends_among=recommends_among, recommends_at_once=bool(recommends_among)
+    )
+    each, done = sum(len(text.document.sentences) for text in read if text.document), Counter[str]()
+    with translator.run(request, cancellation) as run:
+        for event in run:
+            match event:
+                case RouteEnded(name, error=error):
+                    if error and not (name in may_lack and isinstance(error, NoRouteError)):
+                        raise error
+                    done[name] = each
+                case Progressed(name, progress, sentences) if sentences:
+                    done[name] = progress.done
+                    report(Progress("Translating", done.total(), each * len(routes)))
+                case Progressed(progress=progress):
+                    report(progress)
+    assert isinstance(event, Finished)
+    first = next((result for result in event.results if result.source.needs_model), None)
+    if not first or not first.translations:
+        raise next(iter(first.errors.values())) if first else InputError("None of the texts has a word to translate.")
+    outputs = {
+        name: Outputs(
+            [result.translations[name].text if result.translations else result.source.text for result in event.results],
+            _describe(translator, translation),
+        )
+        for name, translation in first.translations.items()
+    }
+    if first.recommended and len(outputs.keys() & set(recommends_among)) > 1:
+        best = [result.recommended().text if result.recommended else result.source.text for result in event.results]
+        made_by = _describe(translator, first.recommended()) | {"chosen_from": list(recommends_among)}
+        outputs[RECOMMENDED] = Outputs(best, made_by)
+    return outputs
 
-    def outputs(system: System) -> Outputs:
-        if isinstance(system, RouteChoice):
-            return Outputs([t.text for t in done[system]], describe(translator, done[system][0]))
-        best = translator.recommend(jobs, done[system.direct], done[system.bridged], report)
-        return Outputs([t.text for t in best], {**describe(translator, best[0]), "chosen_from": list(ROUTE_KINDS)})
 
-    return list(map(outputs, systems))
-
-
-def routes_of(system: System) -> list[RouteChoice]:
-    return [system] if isinstance(system, RouteChoice) else [system.direct, system.bridged]
-
-
-def _translate(
-    translator: Translator, plan: Plan, choices: Sequence[RouteChoice], jobs: Sequence[Job], report: Report
-) -> Iterator[tuple[Translation, ...]]:
-    """Two routes at a time, which bounds the models in memory."""
-    sentences = sum(len(job.document.sentences) for job in jobs if job.document)
-    for start in range(0, len(choices), 2):
-        with closing(translator.stream(plan, choices[start : start + 2], jobs)) as stream:
-            for states in stream:
-                if error := next((state.error for state in states if state.error), None):
-                    raise error
-                working = [state.progress for state in states if state.progress]
-                done = (start + sum(state.is_finished for state in states)) * sentences + sum(p.done for p in working)
-                overall = Progress("Translating", done, sentences * len(choices), is_pause=True)
-                report(next((progress for progress in working if not progress.is_pause), overall))
-        yield from (state.translations for state in states if state.translations)
-
-
-def describe(translator: Translator, translation: Translation) -> MadeBy:
+def _describe(translator: Translator, translation: Translation) -> MadeBy:
     return {
         "steps": [
-            {"model": step.model, "token": step.token, "sha256": translator.library.checksum(step.card)}
+            {"model": step.model, "token": step.token, "sha256": translator.inventory.checksum(step.card)}
             for step in translation.steps
         ],
+        **({"via": translation.via} if translation.via else {}),
         "settings": translator.settings.model_dump(include={"engine", "precision", "beam_size"}),
         "version": __version__,
         "warnings": list(translation.model_warnings),

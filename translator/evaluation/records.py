@@ -43,6 +43,7 @@ class MadeBy(TypedDict, total=False):
     """What made a system's outputs: models and settings, or a column of a file."""
 
     steps: list[ModelUse]
+    via: str  # The language of a bridge.
     chosen_from: list[str]  # The routes of a recommended translation. Its steps are theirs, in this order.
     settings: dict[str, Any]
     version: str

@@ -1,27 +1,46 @@
 """Direct against bridged on a multi-way test set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import permutations
 from statistics import mean
 from typing import Any, Literal
 
+from translator.cancellation import Cancellation
+from translator.comparison import ROUTE_NAMES, usual_routes
 from translator.errors import InputError, NoRouteError, TranslatorError
 from translator.evaluation.files.test_sets import MultiwaySet
 from translator.evaluation.metrics import Scores, score_systems
-from translator.evaluation.outputs import Recommended, System, translate_all
+from translator.evaluation.outputs import translate_all
 from translator.evaluation.records import MadeBy
-from translator.languages import parse_pair
+from translator.languages import language_name, parse_pair
 from translator.models.local import STARTER_ID
-from translator.planning import Plan, RouteChoice
 from translator.progress import Progress, Report, silent
 from translator.routing.cards import ModelCard
-from translator.routing.routes import RECOMMENDED, ROUTE_KINDS, legs
 from translator.service import Translator
+from translator.translation.request import RouteRequest
+from translator.translation.run import RECOMMENDED
 
 Metric = Literal["chrf", "bleu"]
 METRIC_NAMES: dict[Metric, str] = {"chrf": "chrF", "bleu": "BLEU"}
 _MOST_PAIRS_UNASKED = 60  # Each may download a model.
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is scored."""
+
+    model: ModelCard | None = None  # It takes every step.
+    via: str | None = None
+
+    def routes(self, source: str, target: str) -> dict[str, RouteRequest]:
+        if not (model := self.model):
+            return usual_routes(self.via)
+        return {
+            name: replace(route, models=(model,) * len(legs))
+            for name, route in usual_routes(self.via).items()
+            if (legs := route.legs(source, target)) and all(model.translates(*leg) for leg in legs)
+        }
 
 
 @dataclass(frozen=True)
@@ -98,16 +117,18 @@ class Evaluation:
 
 
 def choose_pairs(
-    translator: Translator, test_set: MultiwaySet, given: str | None, model: ModelCard | None
+    translator: Translator, test_set: MultiwaySet, given: str | None, setup: Setup
 ) -> list[tuple[str, str]]:
     """The pairs named, as in "de-fr,cs-ru"; else all that there are models for."""
     if given and (names := given.replace(",", " ").split()):
         return list(dict.fromkeys(_pair(name, test_set) for name in names))
 
+    model = setup.model
+
     def is_served(source: str, target: str) -> bool:
         if model:
-            return bool(list(_with_model(model, source, target)))
-        routes = translator.planner.routes(source, target)
+            return bool(setup.routes(source, target))
+        routes = translator.route(source, target, via=setup.via)
         return bool(routes.direct or routes.bridged)
 
     pairs = [(source, target) for source, target in permutations(test_set.texts, 2) if is_served(source, target)]
@@ -123,10 +144,11 @@ def evaluate(
     translator: Translator,
     test_set: MultiwaySet,
     pairs: Sequence[tuple[str, str]],
-    model: ModelCard | None = None,
+    setup: Setup,
     report: Report = silent,
+    cancellation: Cancellation | None = None,
 ) -> Evaluation:
-    """`model` takes every step. A pair that fails is named in `failures`, and the others are kept."""
+    """A pair that fails is named in `failures`, and the others are kept."""
     evaluation = Evaluation(test_set.name, notes=list(test_set.notes))
     covered = {language for pair in pairs for language in pair}
     if len(covered) < len(test_set.texts):
@@ -136,10 +158,10 @@ def evaluate(
         def report_pair(
             progress: Progress, label: str = f"{source}-{target}, pair {index + 1} of {len(pairs)}"
         ) -> None:
-            report(replace(progress, label=label) if progress.is_pause else progress)
+            report(replace(progress, label=label) if progress.unit == "sentences" and progress.total else progress)
 
         try:
-            evaluation.rows += _score_pair(translator, test_set, source, target, model, report_pair)
+            evaluation.rows += _score_pair(translator, test_set, (source, target), setup, report_pair, cancellation)
         except TranslatorError as error:
             evaluation.failures.append(f"{source}-{target}: {error}")
     if not evaluation.rows:
@@ -147,41 +169,35 @@ def evaluate(
     rows = len(next(iter(test_set.texts.values())))
     if any(row.scores.sentences < rows for row in evaluation.rows):
         evaluation.notes.append("A row with an empty source or reference is left out for that pair.")
-    if not model:
+    if setup.via:
+        evaluation.notes.append(f"The bridge is {language_name(setup.via)}.")
+    if not setup.model:
         starter = any(step["model"] == STARTER_ID for row in evaluation.rows for step in row.made_by["steps"])
         evaluation.notes += ["Scored with the small starter model, which is far weaker than OPUS-MT."] * starter
     return evaluation
 
 
 def _score_pair(
-    translator: Translator, test_set: MultiwaySet, source: str, target: str, model: ModelCard | None, report: Report
+    translator: Translator,
+    test_set: MultiwaySet,
+    pair: tuple[str, str],
+    setup: Setup,
+    report: Report,
+    cancellation: Cancellation | None,
 ) -> list[RouteScore]:
+    source, target = pair
     rows = [row for row in zip(test_set.texts[source], test_set.texts[target], strict=True) if all(row)]
     if not rows:
         raise InputError("No row has both languages.")
     texts, references = zip(*rows, strict=True)
-    chosen = list(_with_model(model, source, target)) if model else []
-    if model and not chosen:
-        raise NoRouteError(f"{model.name} does not translate this pair, directly or through English.")
-    plan = translator.planner.plan(source, target, chosen, for_owner=True)
-    choices = chosen or _existing(plan)
-    systems: dict[str, System] = {choice.kind: choice for choice in choices}
-    if len(choices) > 1:
-        systems[RECOMMENDED] = Recommended(*choices)
-    outputs = dict(zip(systems, translate_all(translator, plan, list(systems.values()), texts, report), strict=True))
+    routes = setup.routes(source, target)
+    if setup.model and not routes:
+        raise NoRouteError(f"{setup.model.name} does not translate this pair, directly or through the bridge.")
+    outputs = translate_all(
+        translator, texts, pair, routes, report, cancellation, recommends_among=ROUTE_NAMES, may_lack=ROUTE_NAMES
+    )
     scores = score_systems({kind: made.texts for kind, made in outputs.items()}, references, target)
     return [RouteScore(source, target, kind, scores[kind], made.made_by) for kind, made in outputs.items()]
-
-
-def _existing(plan: Plan) -> list[RouteChoice]:
-    return [RouteChoice(kind) for kind in ROUTE_KINDS if getattr(plan.ranked(), kind)]
-
-
-def _with_model(model: ModelCard, source: str, target: str) -> Iterator[RouteChoice]:
-    for kind in ROUTE_KINDS:
-        steps = legs(kind, source, target)
-        if steps and all(model.translates(*step) for step in steps):
-            yield RouteChoice(kind, (model.id,) * len(steps))
 
 
 def _pair(name: str, test_set: MultiwaySet) -> tuple[str, str]:

@@ -3,20 +3,21 @@
 import hashlib
 import re
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
-from translator import allocator
+from translator.cancellation import Cancellation
 from translator.engine.hardware import find_hardware, uses_cuda
 from translator.errors import InputError, ModelError, TranslatorError, UnsuitableModelError
-from translator.models import conversion, hub
+from translator.models import conversion
 from translator.models.conversion.child import convert_in_child
 from translator.models.conversion.migration import migrate
+from translator.models.downloads import Downloads
 from translator.models.families import FAMILIES, family_of
 from translator.models.families.tokenizer import Tokenizer
+from translator.models.hub import Hub
 from translator.models.listed import listed_cards
 from translator.models.loaded import LoadedModel, load_model
 from translator.models.local import find_local_models
@@ -35,15 +36,16 @@ _CHECKPOINT, _CONVERTER = ".checkpoint", f".v{conversion.VERSION}"
 
 class Library:
     def __init__(self, settings: Settings, catalogue: Catalogue, extra_model: Path | None = None) -> None:
-        self.catalogue, self._settings = catalogue, settings
+        self.catalogue, self.settings = catalogue, settings
         listed = {**catalogue.models, **{card.id: card for card in listed_cards()}}
         self.local = find_local_models(settings.models, listed, catalogue.left_out, extra_model)
         self.cards = {**listed, **{card.id: card for card in self.local.cards}}
         self._unlisted: dict[str, ModelCard] = {}
-        self.hub = hub.Hub(settings.hub_timeout)
+        self.unsuitable: dict[tuple[str, str | None], UnsuitableModelError] = {}  # By model and token, once fetched.
+        self.hub = Hub(settings.hub_timeout, on_space=settings.on_space)
+        self._downloads = Downloads(settings.home / "store" / "downloads", settings.hub_timeout)
         self.store = Store(settings.home, settings.disk_mb * _MEGABYTE)
         self.hardware = find_hardware(settings)
-        allocator.share_heaps(max(1, self.hardware.workers // 2))
         self.pool = Pool(settings.memory_mb * _MEGABYTE, self._load)
         self.observer: Callable[[str, Progress], None] | None = None  # Sees every download, whoever caused it.
         self.before_download: Callable[[], None] = lambda: None  # It raises to refuse one.
@@ -76,24 +78,23 @@ class Library:
                 cards.append(self.any_card(model_id))
         return sorted(cards, key=lambda card: card.id)
 
-    def languages(self) -> set[str]:
-        """Of every model, in use or not."""
-        return {language for card in self.cards.values() for language in card.sources | card.targets}
-
     def is_on_disk(self, card: ModelCard) -> bool:
         if card.id in self.local.folders:
             return True
-        return self._is_stored(self._entry_name(card)) or hub.cached_checkpoint(card.id) is not None
+        return self._is_stored(self._entry_name(card)) or self.hub.cached_checkpoint(card.id) is not None
 
     def checksum(self, card: ModelCard) -> str | None:
         """Identifies the stored weights, which a name alone does not."""
         return self.store.checksum(self._entry_name(card))
 
     @contextmanager
-    def open(self, step: Step, report: Report = silent) -> Iterator[LoadedModel]:
+    def open(
+        self, step: Step, report: Report = silent, cancellation: Cancellation | None = None
+    ) -> Iterator[LoadedModel]:
         """The step's model, downloaded, converted and loaded as far as needed."""
         name = self._entry_name(step.card)
-        with self.pool.use(name, partial(self._lease, name, step.card, step), report) as model:
+        fetch = partial(self._lease, name, step.card, step)
+        with self.pool.use(name, fetch, report, cancellation or Cancellation()) as model:
             _check_token(step, model.tokenizer)
             yield model
 
@@ -110,6 +111,20 @@ class Library:
         finally:
             lease.release()
 
+    @contextmanager
+    def checkpoint(self, card: ModelCard, report: Report, inspect: Callable[[Path], None]) -> Iterator[Path]:
+        """A folder with the model's own files. `inspect` can refuse them before any weights are downloaded."""
+        family = FAMILIES[card.family]
+        if not (local := self._local_checkpoint(card)):
+            self.before_download()
+            with self._downloads.checkpoint(card.id, family, report, inspect) as folder:
+                yield folder
+        elif missing := family.missing_files(local):
+            raise ModelError(f"it lacks {', '.join(missing)}")
+        else:
+            inspect(local)
+            yield local
+
     def remove(self, card: ModelCard) -> int:
         """Delete the app's own copies of the model, and return the bytes freed."""
         entries, name = [entry for entry in self.store.entries() if entry.model == card.id], self._entry_name(card)
@@ -122,6 +137,9 @@ class Library:
         if not all(removed):
             raise InputError(f"{card.name} is in use by a running translator. Stop that, then remove it.")
         return sum(entry.size for entry in entries)
+
+    def _local_checkpoint(self, card: ModelCard) -> Path | None:
+        return self.local.folders.get(card.id) or self.hub.cached_checkpoint(card.id)
 
     def _listed(self, name: str) -> ModelCard | None:
         wanted = name.strip().lower()
@@ -138,17 +156,16 @@ class Library:
     def _describe(self, model_id: str) -> ModelCard:
         """From a copy on the disk if there is one, so that a kept model needs no network."""
         stored = (entry.folder for entry in self.store.entries() if entry.model == model_id)
-        with tempfile.TemporaryDirectory() as scratch:
-            try:
-                if not (folder := next(stored, None) or hub.cached_checkpoint(model_id)):
-                    if obstacle := self.hub.obstacle(model_id):
-                        raise type(obstacle)(str(obstacle))
-                    hub.download_small_files(model_id, folder := Path(scratch))
+        at_hand = next(stored, None) or self.hub.cached_checkpoint(model_id)
+        if not at_hand and (obstacle := self.hub.obstacle(model_id)):
+            raise type(obstacle)(str(obstacle))
+        try:
+            with nullcontext(at_hand) if at_hand else self._downloads.small_files(model_id) as folder:
                 family = family_of(folder)
                 family.check(folder)
                 return family.describe(folder, model_id, "catalogue")
-            except ModelError as error:
-                raise InputError(f"{model_id} cannot be used: {error}.") from None
+        except ModelError as error:
+            raise InputError(f"{model_id} cannot be used: {error}.") from None
 
     def _entry_name(self, card: ModelCard) -> str:
         """A local folder can change, so the state of its files is part of the name."""
@@ -156,14 +173,12 @@ class Library:
         if folder := self.local.folders.get(card.id):
             state = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in family.files(folder)]
             stem += f".{hashlib.sha256(repr(state).encode()).hexdigest()[:12]}"
-        converted, checkpoint = f"{stem}.{self._settings.precision}{_CONVERTER}", stem + _CHECKPOINT
-        if self._settings.engine == "transformers" or not family.converts:
+        converted, checkpoint = f"{stem}.{self.settings.precision}{_CONVERTER}", stem + _CHECKPOINT
+        if self.settings.engine == "transformers" or not family.converts:
             return checkpoint
         # A GPU needs the checkpoint. But a model that is kept for the CPU must go on working without a network.
-        is_for_cpu = self._settings.device == "auto" and not folder and not self.store.has(checkpoint)
-        return (
-            checkpoint if uses_cuda(self._settings) and not (is_for_cpu and self._is_stored(converted)) else converted
-        )
+        is_for_cpu = self.settings.device == "auto" and not folder and not self.store.has(checkpoint)
+        return checkpoint if uses_cuda(self.settings) and not (is_for_cpu and self._is_stored(converted)) else converted
 
     def _is_stored(self, name: str) -> bool:
         return self.store.has(name) or self.store.has(_first_version(name))
@@ -177,16 +192,12 @@ class Library:
         lease = self.store.lease(name, card.id, partial(self._build, name, card, step, report_to_all), report)
         if name != _first_version(name):
             self.store.replace(_first_version(name), lease)
-        elif not FAMILIES[
-            card.family
-        ].converts:  # Version 1 named these by a precision too, though it only copied them.
-            self.store.replace(f"{name.removesuffix(_CHECKPOINT)}.{self._settings.precision}", lease)
+        elif not FAMILIES[card.family].converts:  # Version 1 put a precision in these names too.
+            self.store.replace(f"{name.removesuffix(_CHECKPOINT)}.{self.settings.precision}", lease)
         self.store.trim()
         return lease
 
-    def _build(
-        self, name: str, card: ModelCard, step: Step | None, report: Report, scratch: Path, output: Path
-    ) -> None:
+    def _build(self, name: str, card: ModelCard, step: Step | None, report: Report, output: Path) -> None:
         family, preparing = FAMILIES[card.family], Progress(f"Preparing {card.name} (only the first time)")
         if name != _first_version(name) and (earlier := self.store.lease_if_intact(_first_version(name))):
             try:
@@ -202,23 +213,17 @@ class Library:
             if step and step.token and not family.tokenizer(folder).knows(step.token):
                 raise UnsuitableModelError(f"it has no {step.token} in its vocabulary")
 
-        local = self.local.folders.get(card.id) or hub.cached_checkpoint(card.id)
         try:
-            if local is None:
-                self.before_download()
-                hub.download(card.id, family, scratch, report, inspect)
-            elif missing := family.missing_files(local):
-                raise ModelError(f"it lacks {', '.join(missing)}")
-            else:
-                inspect(local)
-            report(preparing)
-            if not name.endswith(_CHECKPOINT):
-                return convert_in_child(local or scratch, output, self._settings.precision)
-            for path in family.files(local or scratch):
-                shutil.copyfile(path, output / path.name)
+            with self.checkpoint(card, report, inspect) as folder:
+                report(preparing)
+                if not name.endswith(_CHECKPOINT):
+                    return convert_in_child(folder, output, self.settings.precision)
+                for path in family.files(folder):
+                    shutil.copyfile(path, output / path.name)
         except UnsuitableModelError as error:
             raise UnsuitableModelError(f"{card.name} {str(error).removeprefix('it ')}.") from None
         except ModelError as error:
+            local = self._local_checkpoint(card)
             remedy = f"Replace the files in {local}" if local else "Try again to download it afresh"
             raise ModelError(
                 f"The model {card.name} is corrupt or incomplete: {str(error).rstrip('.')}. "
@@ -227,7 +232,7 @@ class Library:
 
     def _load(self, folder: Path) -> LoadedModel:
         try:
-            return load_model(self._settings, self.hardware, folder)
+            return load_model(self.settings, self.hardware, folder)
         except Exception as error:  # Each library has its own exceptions for a file that it cannot read.
             cause = str(error).partition("\n")[0]
             remedy = "Set TRANSLATOR_DEVICE=cpu" if "CUDA" in cause else "Delete it with `translator models remove`"

@@ -1,7 +1,10 @@
 """A model in memory: it turns text into requests to the engine, and the answers into text."""
 
+import copy
+from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from translator.engine.backend import Backend, Pieces
 from translator.engine.batches import Scoring, ScoringBatch, SearchBatch
@@ -33,6 +36,13 @@ class LoadedModel:
         self.tokenizer, self.backend, self.version, self.disagreement = tokenizer, backend, version, disagreement
         self.positions, self._beam_size, self._prunes = backend.positions, beam_size, prunes
         self._searches, self._scorings = partial(SearchBatch, backend), partial(ScoringBatch, backend)
+        self.caller: Hashable = None
+
+    def for_caller(self, caller: Hashable) -> Self:
+        """The same model, whose requests share batches with other callers' but never an answer."""
+        own = copy.copy(self)
+        own.caller = caller
+        return own
 
     def search(
         self,
@@ -51,14 +61,16 @@ class LoadedModel:
         # Above any real translation's length, yet it ends a loop early.
         limit = min(self.positions - 1, 3 * len(source) + 16 + given)
         prunes, ends_loops = self._prunes and not is_wide, self._prunes
-        search = Search(source, limit, self._beam_size, prunes, ends_loops, opening, constraints, with_attention)
+        search = Search(
+            source, limit, self._beam_size, prunes, ends_loops, opening, constraints, with_attention, self.caller
+        )
         return Request(self._searches, search, len(source) + _ROWS_AS_PIECES, self.backend.capacity.searching)
 
     def score(self, step: Step, text: str, targets: list[Pieces], *, with_attention: bool = False) -> Request:
         """Its answer has the log-probability of each piece of each target, and of its end mark."""
         source, opening = self._source(step, text), self._ids(self.tokenizer.opening(step.token))
         size = max(len(source), sum(len(opening) + len(target) + 1 for target in targets))
-        scoring = Scoring(source, tuple(targets), opening, with_attention)
+        scoring = Scoring(source, tuple(targets), opening, with_attention, self.caller)
         return Request(self._scorings, scoring, size, self.backend.capacity.scoring)
 
     def fits(self, step: Step, text: str) -> bool:

@@ -3,11 +3,13 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from translator import allocator
+from translator.cancellation import Cancellation
 from translator.models.loaded import LoadedModel
 from translator.models.store import Lease
 from translator.progress import Progress, Report
@@ -18,8 +20,8 @@ OVERHEAD_BYTES = 30_000_000
 
 @dataclass
 class _Slot:
-    loading: threading.Lock = field(default_factory=threading.Lock)
-    users: int = 0
+    loading: Future[None] | None = None
+    users: list[Report] = field(default_factory=list)  # All of them hear how the loading goes.
     progress: Progress | None = None
     lease: Lease | None = None
     model: LoadedModel | None = None
@@ -39,15 +41,20 @@ class Pool:
             return [name for name, slot in self._slots.items() if slot.model]
 
     @contextmanager
-    def use(self, name: str, fetch: Callable[[Report], Lease], report: Report) -> Iterator[LoadedModel]:
+    def use(
+        self, name: str, fetch: Callable[[Report], Lease], report: Report, cancellation: Cancellation
+    ) -> Iterator[LoadedModel]:
+        """Cancelling ends a wait for another's download, but not one's own: the model will be wanted again."""
         with self._lock:
             slot = self._slots.setdefault(name, _Slot())
-            slot.users += 1
+            slot.users.append(report)
         try:
-            yield self._model(slot, fetch, report)
+            while not slot.model:
+                self._load_or_wait(slot, fetch, report, cancellation)
+            yield slot.model
         finally:
             with self._lock:
-                slot.users -= 1
+                slot.users.remove(report)
                 self._slots.move_to_end(name)
                 if slot.lease:
                     slot.lease.mark_used()
@@ -57,30 +64,35 @@ class Pool:
         """Unload every idle model."""
         self._shrink(0)
 
-    def _model(self, slot: _Slot, fetch: Callable[[Report], Lease], report: Report) -> LoadedModel:
-        def share(progress: Progress) -> None:
+    def _load_or_wait(
+        self, slot: _Slot, fetch: Callable[[Report], Lease], report: Report, cancellation: Cancellation
+    ) -> None:
+        def report_to_all(progress: Progress) -> None:
             slot.progress = progress
-            report(progress)
+            for user in list(slot.users):
+                user(progress)
 
-        # Whoever waits for the same model sees its download too.
-        while not slot.loading.acquire(timeout=0.2):
-            report(replace(slot.progress or Progress("Getting ready"), is_shared=True))
+        own: Future[None] = Future()
+        with self._lock:
+            loading = slot.loading = slot.loading or own
+        if loading is not own:
+            report(slot.progress or Progress("Getting ready"))
+            return cancellation.wait_for(loading)
         try:
-            if slot.model is None:
-                slot.lease = slot.lease or fetch(share)
-                self._shrink(self._budget)
-                slot.model = self._load(slot.lease.folder)
-                allocator.return_freed_memory()  # What building its graphs took.
-            return slot.model
+            slot.lease = slot.lease or fetch(report_to_all)
+            self._shrink(self._budget)
+            slot.model = slot.model or self._load(slot.lease.folder)
+            allocator.return_freed_memory()  # What building its graphs took.
         finally:
-            slot.loading.release()
+            slot.loading = slot.progress = None
+            own.set_result(None)
 
     def _shrink(self, budget: int) -> None:
         leaving = []
         with self._lock:
             total = sum(slot.lease.size + OVERHEAD_BYTES for slot in self._slots.values() if slot.lease)
             for name, slot in list(self._slots.items()):
-                if slot.users == 0 and (total > budget or slot.model is None):
+                if not slot.users and (total > budget or slot.model is None):
                     leaving.append(self._slots.pop(name))
                     if slot.lease:
                         total -= slot.lease.size + OVERHEAD_BYTES

@@ -2,6 +2,7 @@
 
     converted/ENTRY/          complete or absent: it appears by one rename
     staging/ENTRY/RANDOM/     work in progress
+    downloads/                unfinished downloads; see downloads.py
     locks/ENTRY.lock          held while an entry is built, checked or removed
     locks/ENTRY/RANDOM.lock   a lease: held by each process that has the entry loaded
 
@@ -28,8 +29,7 @@ from translator.routing.cards import short_name
 
 _MANIFEST, _KEPT = "manifest.json", "kept"
 
-# Given a scratch folder, fills the output folder.
-Build = Callable[[Path, Path], None]
+Build = Callable[[Path], None]  # Fills the folder that it is given.
 
 
 class Manifest(BaseModel):
@@ -152,7 +152,7 @@ class Store:
             output = scratch / "output"
             output.mkdir()
             try:
-                build(scratch, output)
+                build(output)
             except TranslatorError as error:
                 if not folder.exists():
                     raise

@@ -1,1 +1,1 @@
-"""The catalogue of models, and the choice of a direct and a bridged route for a pair."""
+"""The catalogue of models, and the ranking of models and bridges for a pair."""

@@ -1,14 +1,14 @@
 """Ranks the models that serve a pair. Pure: it knows nothing of disks or the hub."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from translator.languages import ENGLISH, base_language
+from translator.languages import base_language
 from translator.routing.cards import ModelCard
 from translator.routing.catalogue import Catalogue
-from translator.routing.routes import Route, RouteKind, Routes, Step, legs
+from translator.routing.routes import Route, Step, legs
 
 _FAMILY_RANKS = {"marian": 0, "bert": 0, "m2m100": 1}
 
@@ -32,7 +32,7 @@ class Router:
             for language in card.sources:
                 self._by_source[language].append(card)
             self._targets |= card.targets
-        self._ranked = lru_cache(maxsize=256)(self._rank)  # One request asks a dozen times.
+        self._ranked = lru_cache(maxsize=256)(self._rank)  # One request needs the same ranking a dozen times.
 
     def candidates(self, source: str, target: str) -> list[Step]:
         """Every model that serves the pair in one step, the best first."""
@@ -40,29 +40,29 @@ class Router:
 
     def _rank(self, source: str, target: str) -> list[Step]:
         cards = [card for card in self._reading(source) if card.translates(source, target)]
-        cards.sort(key=lambda card: (self._tier(card, source, target), len(card.sources) + len(card.targets), card.id))
+        cards.sort(
+            key=lambda card: (self._precedence(card, source, target), len(card.sources) + len(card.targets), card.id)
+        )
         return [
             Step(card, source, target)
-            for _, tier in groupby(cards, key=lambda card: self._tier(card, source, target))
-            for card in self._by_score(list(tier), source, target)
+            for _, equals in groupby(cards, key=lambda card: self._precedence(card, source, target))
+            for card in self._by_score(list(equals), source, target)
         ]
 
-    def route(self, kind: RouteKind, source: str, target: str) -> Route | None:
-        ranked = [self.candidates(*leg) for leg in legs(kind, source, target)]
+    def route(self, source: str, target: str, via: Sequence[str] = ()) -> Route | None:
+        ranked = [self.candidates(*leg) for leg in legs(source, target, via)]
         return Route(tuple(steps[0] for steps in ranked)) if ranked and all(ranked) else None
-
-    def routes(self, source: str, target: str) -> Routes:
-        return Routes(self.route("direct", source, target), self.route("bridged", source, target))
 
     def sources(self) -> set[str]:
         return set(self._by_source)
 
-    def targets(self, source: str | None = None) -> set[str]:
-        """The languages that either route reaches from `source`, or from any language."""
+    def targets(self, source: str | None = None, via: str | None = None) -> set[str]:
+        """The languages that are reached from `source`, directly or through `via`; or from any language."""
         if source is None:
             return set(self._targets)
         direct = self._direct_targets(source)
-        return (direct | self._direct_targets(ENGLISH) if ENGLISH in direct else direct) - {base_language(source)}
+        bridged = self._direct_targets(via) if via and base_language(via) in direct else set()
+        return (direct | bridged) - {base_language(source)}
 
     def _reading(self, source: str) -> list[ModelCard]:
         return self._by_source.get(base_language(source), [])
@@ -70,7 +70,7 @@ class Router:
     def _direct_targets(self, source: str) -> set[str]:
         return set().union(*(card.targets_from(source) for card in self._reading(source)))
 
-    def _tier(self, card: ModelCard, source: str, target: str) -> tuple[int, ...]:
+    def _precedence(self, card: ModelCard, source: str, target: str) -> tuple[int, ...]:
         return (
             card.id not in self._defaults,
             card.origin == "own",

@@ -1,16 +1,15 @@
 """Steps and routes: which models take a text from one language to another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Final, Literal
+from itertools import pairwise
+from typing import Any
 
-from translator.languages import ENGLISH, base_language, script_of
+from translator.languages import base_language, script_of
 from translator.routing.cards import ModelCard
 
-RouteKind = Literal["direct", "bridged"]
-ROUTE_KINDS: tuple[RouteKind, ...] = ("direct", "bridged")
-RECOMMENDED: Final = "recommended"  # Of each sentence, the better of the two routes.
-ROUTE_TITLES = {"direct": "Direct", "bridged": "Via English"}
+Leg = tuple[str, str]  # The languages from which and into which a step translates.
 
 
 @dataclass(frozen=True)
@@ -56,18 +55,7 @@ class Route:
         return {"steps": [step.to_dict() for step in self.steps]}
 
 
-@dataclass(frozen=True)
-class Routes:
-    direct: Route | None
-    bridged: Route | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"direct": self.direct and self.direct.to_dict(), "bridged": self.bridged and self.bridged.to_dict()}
-
-
-def legs(kind: RouteKind, source: str, target: str) -> tuple[tuple[str, str], ...]:
-    """The pairs that a route's steps translate; none where such a route makes no sense."""
-    ends = {base_language(source), base_language(target)}
-    if len(ends) == 1 or (kind == "bridged" and ENGLISH in ends):
-        return ()
-    return ((source, target),) if kind == "direct" else ((source, ENGLISH), (ENGLISH, target))
+def legs(source: str, target: str, via: Sequence[str] = ()) -> list[Leg]:
+    """One for each step of the route through these languages; none where it would meet a language twice."""
+    languages = (source, *via, target)
+    return list(pairwise(languages)) if len(set(map(base_language, languages))) == len(languages) else []

@@ -8,7 +8,7 @@ from itertools import count, groupby
 from translator.text.html_tokens import Token, tokenize
 
 _SPACE = re.compile(r"[ \t\r\n\f]+")
-_STAND_INS = {
+_PLACEHOLDERS = {
     "open": "<{0} {1}>",
     "close": "</{0} {1}>",
     "point": "<img {1}/>",
@@ -22,7 +22,7 @@ class Page:
         tokens = tokenize(source)
         seen = html.unescape(source).lower()
         self._mark = next(mark for length in count(1) if not re.search(rf"[ >]{(mark := 'k' * length)}\d", seen))
-        self._raw: list[str] = []  # What each stand-in is for.
+        self._raw: list[str] = []  # What each placeholder is for.
         self._parts: list[tuple[str, str | None]] = []  # As written, and as a passage where it has text.
         for _, group in groupby(tokens, lambda token: token.role == "block"):
             run = list(group)
@@ -36,16 +36,16 @@ class Page:
 
     def _passage(self, run: list[Token]) -> str:
         """On one line, with short tags in place of the real ones, whose attributes may hold anything."""
-        return _SPACE.sub(" ", "".join(self._stand_ins(run))).strip(" ")
+        return _SPACE.sub(" ", "".join(self._placeholders(run))).strip(" ")
 
-    def _stand_ins(self, run: list[Token]) -> Iterator[str]:
+    def _placeholders(self, run: list[Token]) -> Iterator[str]:
         for is_kept, group in groupby(run, lambda token: token.role == "kept"):
             for token in [Token("".join(token.raw for token in group), "kept")] if is_kept else group:
                 if token.role == "text":
                     yield html.unescape(token.raw)
                     continue
                 name = token.name if re.fullmatch(r"[a-z]{1,12}", token.name) else "span"
-                yield _STAND_INS[token.role].format(name, f"{self._mark}{len(self._raw)}")
+                yield _PLACEHOLDERS[token.role].format(name, f"{self._mark}{len(self._raw)}")
                 self._raw.append(token.raw)
 
     def _restore(self, raw: str, passage: str, translation: str) -> str:

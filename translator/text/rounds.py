@@ -33,14 +33,14 @@ def together(works: Iterable[Work[Result]]) -> Work[list[Result]]:
     results: dict[int, Result] = {}
     answers: dict[int, list[Beam]] = {}
     while running:
-        asked = {}
+        requested = {}
         for index, work in list(running.items()):
             try:
-                asked[index] = work.send(answers[index]) if index in answers else next(work)
+                requested[index] = work.send(answers[index]) if index in answers else next(work)
             except StopIteration as end:
                 results[index] = end.value
                 del running[index]
-        if asked:
-            beams = iter((yield [request for requests in asked.values() for request in requests]))
-            answers = {index: [next(beams) for _ in requests] for index, requests in asked.items()}
+        if requested:
+            beams = iter((yield [request for requests in requested.values() for request in requests]))
+            answers = {index: [next(beams) for _ in requests] for index, requests in requested.items()}
     return [results[index] for index in sorted(results)]

@@ -180,7 +180,7 @@ class Template:
         return _WORD_OR_CHARACTER.sub(cover, text)
 
     def _merge_words(self, text: str) -> str:
-        """Neighbours such as "€" and "5", or the characters of a name, need only one stand-in between them."""
+        """Neighbours such as "€" and "5", or the characters of a name, need only one placeholder between them."""
         words = "".join(mark for mark, slot in self.slots.items() if slot.role == "word")
         if not words:
             return text

@@ -11,10 +11,10 @@ from translator.text.characters import LETTER, space_between, weight
 from translator.text.fragments import FINAL_PUNCTUATION, beginning_like, cut_around, ending_like, line_ending_like
 from translator.text.layout import has_words, mask
 from translator.text.numbers import has_invented_number, numbers_in
+from translator.text.placeholders import ATTEMPTS, NAMES, ModelInput, with_placeholders
 from translator.text.placement import Markup
 from translator.text.rounds import Beam, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
-from translator.text.stand_ins import ATTEMPTS, NAMES, Disguise, disguise
 from translator.text.template import SLOT, Template, Vocabulary
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
@@ -111,21 +111,23 @@ class SentenceTranslator:
             return (yield from self._in_two(text, best_boundary(text)))
 
         tried: list[_Candidate] = []
-        # Attempt -1 needs no stand-ins: it shows every slot as it is.
+        # Attempt -1 needs no placeholders: it shows every slot as it is.
         for attempt in range(0 if hidden else -1, ATTEMPTS):
-            if not (shown := disguise(text, self._slots, hidden, attempt, self._vocabulary)):
+            if not (shown := with_placeholders(text, self._slots, hidden, attempt, self._vocabulary)):
                 continue
             candidates = yield from self._candidates(shown)
             tried += candidates
             if whole := [candidate for candidate in candidates if not candidate.lost]:
                 return (yield from self._repaired(text, shown, whole))
-            if candidates[0].fault == checks.LOOP and self._is_long(shown):  # Other stand-ins would not cure that.
+            if candidates[0].fault == checks.LOOP and self._is_long(shown):  # Other placeholders would not cure that.
                 return (yield from self._in_two(text, best_boundary(text)))
             hidden |= set(candidates[0].lost)
         lost = min((candidate.lost for candidate in tried), key=len, default=marks)
         return (yield from self._around(text, sorted(map(text.index, lost))[len(lost) // 2]))
 
-    def _candidates(self, shown: Disguise, *, ending: str = "", avoids_repeats: bool = False) -> Work[list[_Candidate]]:
+    def _candidates(
+        self, shown: ModelInput, *, ending: str = "", avoids_repeats: bool = False
+    ) -> Work[list[_Candidate]]:
         """The close rivals of the model's best. The rest of the beam is searched for where none of those will do."""
         names = [shown.shown[mark] for mark in shown.shown if mark in shown.hidden and shown.shown[mark] in NAMES]
         request = Request(shown.text + ending, avoids_repeats)
@@ -143,7 +145,7 @@ class SentenceTranslator:
             candidates += judged([found for found in wide if found not in beam])
         return candidates
 
-    def _judge(self, shown: Disguise, output: str, is_complete: bool, spellings: Mapping[str, str]) -> _Candidate:
+    def _judge(self, shown: ModelInput, output: str, is_complete: bool, spellings: Mapping[str, str]) -> _Candidate:
         source = shown.text
         if not regex.match(r"\p{Pd}", source):
             output = regex.sub(r"^\p{Pd}\s*+(?!\d)", "", output)  # Learnt from subtitles; it would begin a list.
@@ -153,7 +155,7 @@ class SentenceTranslator:
             fault = checks.NUMBERS
         return _Candidate(reading.text, reading.lost, fault)
 
-    def _repaired(self, text: str, shown: Disguise, candidates: list[_Candidate]) -> Work[Outcome]:
+    def _repaired(self, text: str, shown: ModelInput, candidates: list[_Candidate]) -> Work[Outcome]:
         """The first sound candidate: of this beam, of one that avoids repeats, or of the sentence in two parts."""
         is_long = self._is_long(shown)
         if not is_long and all(candidate.fault in (checks.LOOP, checks.TOO_LONG) for candidate in candidates):
@@ -176,7 +178,7 @@ class SentenceTranslator:
         before, after = ((SLOT.findall(version), numbers_in(version)) for version in (best.text, shortened))
         return Outcome(shortened if before == after else best.text, (best.fault,))
 
-    def _is_long(self, shown: Disguise) -> bool:
+    def _is_long(self, shown: ModelInput) -> bool:
         return self._vocabulary.count(shown.text) > self._longest // 6
 
     def _in_two(self, text: str, cut: int) -> Work[Outcome]:

@@ -10,16 +10,15 @@ import torch
 
 from translator.errors import InputError, ModelError
 from translator.languages import language_name
-from translator.models import checkpoint, hub
-from translator.models.families import FAMILIES, family_of
+from translator.models import checkpoint
 from translator.models.families import bert as wordpiece
+from translator.models.families import family_of
 from translator.models.families.bert import BERT
 from translator.models.families.marian import MARIAN
 from translator.models.local import describe
 from translator.progress import Progress, Report
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Step
-from translator.sentences import translate_bare
 from translator.service import Translator, for_model
 from translator.settings import Settings
 from translator.training import bert, marian
@@ -57,7 +56,7 @@ def read_prepared(run: RunFolder) -> Prepared:
 
 def check(config: Config, settings: Settings) -> None:
     """What the configuration names exists, and fits together. This reads only the first lines of each corpus."""
-    known = Translator(settings).library.languages()
+    known = Translator(settings).inventory.languages()
     readers, _ = open_data(config.data, known)
     shared = shared_language(readers, config.data.shared)
     directions, model = wanted_directions(config.data, readers), config.model
@@ -95,7 +94,7 @@ def prepare(config: Config, settings: Settings, run: RunFolder, report: Report) 
     (folder := draft / run.first_model.name).mkdir(parents=True)
     base = _copy_base(config.model.base, settings, folder, report) if isinstance(config.model, FineTune) else None
     teacher = _teacher(config.data.fill.model, settings, report) if config.data.fill else None
-    texts = prepare_texts(config.data, Translator(settings).library.languages(), draft, teacher, report)
+    texts = prepare_texts(config.data, Translator(settings).inventory.languages(), draft, teacher, report)
     _write_first_model(config, texts, folder, report)
     if base:
         _check_tokens(base, describe(folder, "own"), texts.sizes)
@@ -155,15 +154,7 @@ def _write_first_model(config: Config, texts: Texts, folder: Path, report: Repor
 
 def _copy_base(name: str, settings: Settings, folder: Path, report: Report) -> ModelCard:
     translator, card = for_model(name, settings)
-    family = FAMILIES[card.family]
-    if local := translator.library.local.folders.get(card.id) or hub.cached_checkpoint(card.id):
-        for path in [*family.files(local), *local.glob("generation_config.json")]:
-            shutil.copyfile(path, folder / path.name)
-    elif obstacle := translator.library.hub.obstacle(card.id):
-        raise obstacle
-    else:
-        hub.download(card.id, family, folder, report, family.check)
-    family.check(folder)
+    translator.inventory.copy_checkpoint(card, folder, report)
     try:
         open_network(folder)
     except Exception as error:  # Each library has its own exceptions for a file that it cannot read.
@@ -177,11 +168,7 @@ def _teacher(name: str, settings: Settings, report: Report) -> Translate:
     translator, card = for_model(name, settings.model_copy(update={"beam_size": 1}))
 
     def translate(sentences: list[str], source: str, target: str) -> list[str]:
-        step = Step(card, source, target)
-        with translator.library.open(step, report) as model:
-            fitting = [text for text in sentences if model.tokenizer.count(text) < model.positions // 3]
-            beams = translator.scheduler.finish(translate_bare(model, step, text) for text in fitting)
-        best = {text: beam[0] for text, beam in zip(fitting, beams, strict=True)}
-        return [best[text].text if text in best and best[text].is_complete else "" for text in sentences]
+        written = translator.decode(Step(card, source, target), sentences, report)
+        return [best.text if best and best.is_complete else "" for best in written]
 
     return translate

@@ -56,9 +56,7 @@ class RunFolder:
             if earlier["format"] != TRAINING_FORMAT:
                 raise InputError(f"{self.path} is of format {earlier['format']}. Upgrade the translator.")
             before, now = dict(_flat(earlier["config"])), dict(_flat(self.config))
-            # A key that is newer than the run counts only where it is not at its default.
-            stated = dict(_flat(self._full_config.model_dump(mode="json", exclude_defaults=True)))
-            if key := next((key for key in {**stated, **before} if before.get(key) != now.get(key)), None):
+            if key := next((key for key in now | before if before.get(key) != now.get(key)), None):
                 was = "not set" if before.get(key) is None else json.dumps(before[key])
                 raise InputError(
                     f"{self.path} holds a run in which {key} is {was}. "

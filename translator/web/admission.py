@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from translator.errors import BusyError, TooFastError
 
 MOST_TEXTS, MOST_CHARACTERS, MOST_OF_A_REQUEST = 32, 50_000, 200_000
+MOST_BYTES = 3_000_000  # The most text that a request may hold, with each character escaped at its longest.
 _MOST_LONG_TEXTS, _MOST_LONG_CHARACTERS = 12, 300_000
 _LONG = 1_000  # Characters. Long texts never take the places of short ones.
 _MOST_OF_A_VISITOR, _MOST_LONG_OF_A_VISITOR = 20, 3

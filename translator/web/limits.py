@@ -3,18 +3,17 @@
 import ipaddress
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Protocol
 
+import gradio as gr
 from limits import RateLimitItem, RateLimitItemPerHour, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
-from starlette.datastructures import Address
+from starlette.requests import HTTPConnection
 
 from translator.errors import TooFastError
 from translator.settings import Settings
-from translator.spaces import is_on_a_space
 from translator.web.admission import Admission
 
 _RATERS_AT_AN_ADDRESS = 10
@@ -24,23 +23,26 @@ _INTERNAL = [
 ]
 
 
-class Request(Protocol):
-    @property
-    def client(self) -> Address | None: ...
-
-    @property
-    def headers(self) -> Mapping[str, str]: ...
-
-
 class Limits:
     def __init__(self, settings: Settings, *, is_public: bool) -> None:
         self.is_on = settings.rate_limits == "on" or (settings.rate_limits == "auto" and is_public)
-        self._admission = Admission()
+        self._admission, self._on_space = Admission(), settings.on_space
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
         self._translations = RateLimitItemPerMinute(settings.translations_a_minute)
         self._votes = RateLimitItemPerMinute(settings.votes_a_minute)
         self._ratings = RateLimitItemPerMinute(_RATERS_AT_AN_ADDRESS * settings.votes_a_minute)
         self._downloads = RateLimitItemPerHour(settings.downloads_an_hour)
+
+    def visitor(self, request: HTTPConnection | gr.Request) -> str:
+        """Their address. A Space's proxies add it to whatever the visitor claims, so the last outer one counts."""
+        peer = request.client.host if request.client else ""
+        forwarded = request.headers.get("x-forwarded-for", "").split(",") if self._on_space else []
+        addresses = list(filter(None, map(_parse, [*reversed(forwarded), peer])))
+        outside = (address for address in addresses if not any(address in network for network in _INTERNAL))
+        address = next(outside, next(iter(addresses), None))
+        if isinstance(address, ipaddress.IPv6Address):  # One household has a whole /64.
+            return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
+        return str(address or peer)
 
     @contextmanager
     def translation(self, visitor: str, characters: int = 0, count: int = 1) -> Iterator[None]:
@@ -67,18 +69,6 @@ class Limits:
             seconds = seconds if cost == 1 else limit.get_expiry()  # The oldest count alone may not free enough.
             wait = f"{seconds} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
             raise TooFastError(f"{refusal} Try again in {wait}.", seconds)
-
-
-def visitor_of(request: Request) -> str:
-    """The visitor's address. A Space's proxies add it to whatever the visitor claims, so the last outer one counts."""
-    peer = request.client.host if request.client else ""
-    forwarded = request.headers.get("x-forwarded-for", "").split(",") if is_on_a_space() else []
-    addresses = list(filter(None, map(_parse, [*reversed(forwarded), peer])))
-    outside = (address for address in addresses if not any(address in network for network in _INTERNAL))
-    address = next(outside, next(iter(addresses), None))
-    if isinstance(address, ipaddress.IPv6Address):  # One household has a whole /64.
-        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
-    return str(address or peer)
 
 
 def is_loopback(host: str) -> bool:

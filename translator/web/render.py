@@ -15,8 +15,8 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
-def script(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")
+def notice(message: str, kind: str = "") -> str:
+    return render("translate/notice.html", message=message, kind=kind)
 
 
 @cache

@@ -1,12 +1,16 @@
-"""Builds the page and starts its server."""
+"""Puts the page, the API and the judging pages behind one port."""
 
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import socket
+import threading
+from contextlib import suppress
+from typing import Any, Self
 
 import gradio as gr
-from starlette.applications import Starlette
-from starlette.routing import Mount
+import uvicorn
+from fastapi import FastAPI, Response
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.staticfiles import StaticFiles
 
 from translator.errors import InputError
@@ -14,107 +18,120 @@ from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 from translator.service import Translator
-from translator.spaces import is_on_a_space, is_on_zero_gpu
-from translator.web import compare_tab
-from translator.web.admission import MOST_TEXTS
+from translator.web.admission import MOST_BYTES, MOST_TEXTS
 from translator.web.api import app as api
-from translator.web.front import MOST_BYTES, Front
+from translator.web.api import endpoints
+from translator.web.api.calls import Calls
 from translator.web.judging import rater_page, scores_page, studies_page
 from translator.web.limits import Limits, is_loopback
-from translator.web.render import STATIC, render
+from translator.web.render import STATIC
+from translator.web.translate import page as translate_page
 
 TITLE = "Side-by-Side Translator"
+_USUAL_PORTS = range(7860, 7960)
 
 
-def build_page(translator: Translator, store: StudyStore, limits: Limits) -> gr.Blocks:
-    page = gr.Blocks(title=TITLE, analytics_enabled=False)
-    with page:
-        gr.HTML(render("masthead.html", page="translate"), js_on_load=None, apply_default_css=False)
-        compare_tab.build(page, translator, QuickVotes(store.database), limits)
-        gr.HTML(render("colophon.html", refusal=store.database.refusal), js_on_load=None, apply_default_css=False)
-        if is_on_zero_gpu():
-            _claim_a_gpu_function()
+class Server:
+    """It listens at once, and answers in the background inside a `with` block. Without a key, there is no owner."""
+
+    def __init__(
+        self, translator: Translator, host: str | None = None, port: int | None = None, *, owner_key: str | None = None
+    ) -> None:
+        settings = translator.settings
+        host = host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if settings.on_space else "127.0.0.1")
+        limits = Limits(settings, is_public=not is_loopback(host))
+        translator.inventory.limit_downloads(limits.download)
+        self._page, app = _build(translator, limits, owner_key)
+        self._socket = _listen(host, port)
+        self.host, self.port = self._socket.getsockname()[:2]
+        name = {"0.0.0.0": "localhost", "::": "localhost"}.get(self.host, self.host)
+        self.address = f"http://{f'[{name}]' if ':' in name else name}:{self.port}/"
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            # By default uvicorn believes any local caller who claims another address.
+            forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "" if limits.is_on else None),
+            h11_max_incomplete_event_size=MOST_BYTES,  # deep-translator sends its text in the address.
+        )
+        self._uvicorn = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._uvicorn.run, args=([self._socket],), daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._uvicorn.should_exit = True
+        self._page.close(verbose=False)
+        self._thread.join(5)
+
+
+class _Revalidated(StaticFiles):
+    """Or a browser would keep the last release's scripts."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tuple[gr.Blocks, FastAPI]:
+    store, calls = StudyStore.of(translator.settings), Calls(translator, limits)
+    with gr.Blocks(title=TITLE, analytics_enabled=False) as page:
+        translate_page.build(page, translator, QuickVotes(store.database), limits)
+        endpoints.build(calls)
+    if translator.settings.on_zero_gpu:
+        _report_to_zero_gpu()
+    page.space_id = None  # With one, Gradio adds the hub's header, which loads from Google Fonts and the hub.
+    page.max_threads = 3 * MOST_TEXTS  # So that some are left to say that the server is busy.
     page.queue(max_size=8 * MOST_TEXTS)
-    return page
+    app = FastAPI(openapi_url=None, routes=api.routes(calls))
+    app.mount("/rate", rater_page.build(Rating(store.database), limits))
+    app.mount("/studies", studies_page.build(translator, store, owner_key))
+    app.mount("/scores", scores_page.build(translator, owner_key))
+    app.mount("/ui", _Revalidated(directory=STATIC))
+    # The system's own fonts: Gradio's themes would fetch theirs from Google.
+    fonts = [gr.themes.Font(name) for name in ("system-ui", "Segoe UI", "Noto Sans", "sans-serif")]
+    monospace = [gr.themes.Font(name) for name in ("ui-monospace", "Consolas", "monospace")]
+    theme = gr.themes.Base(primary_hue="teal", neutral_hue="stone", font=fonts, font_mono=monospace)
+    gr.mount_gradio_app(
+        app,
+        page,
+        "/",
+        theme=theme.set(body_background_fill="#f6f5f1", body_background_fill_dark="#141615"),
+        css_paths=[STATIC / "base.css", STATIC / "page.css"],
+        favicon_path=str(STATIC / "icon.svg"),
+        app_kwargs={"middleware": [Middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)]},
+        footer_links=[],
+        run_history=False,  # It would keep typed text in the browser's storage.
+        enable_monitoring=False,
+        ssr_mode=False,
+        mcp_server=True,
+        max_file_size=0,  # Gradio's uploads are open to anyone. The owner's go to our own routes.
+    )
+    return page, app
 
 
-def _claim_a_gpu_function() -> None:
-    """ZeroGPU starts no Space without one that is bound to an event. Nothing calls it, so it uses no quota."""
+def _report_to_zero_gpu() -> None:
+    """ZeroGPU waits for a launch that has a GPU function bound to an event. Nothing calls it, so it uses no quota."""
     import spaces  # The Space installs it.
 
     def unused() -> None:
         pass
 
-    gr.Button(visible=False).click(spaces.GPU(duration=1)(unused), api_visibility="private")
+    with gr.Blocks(analytics_enabled=False) as claim:
+        gr.Button().click(spaces.GPU(duration=1)(unused))
+    claim.launch(server_name="127.0.0.1", prevent_thread_lock=True, quiet=True, ssr_mode=False)
+    claim.close(verbose=False)
 
 
-def listening_host(host: str | None) -> str:
-    return host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if is_on_a_space() else "127.0.0.1")
-
-
-def launch(
-    translator: Translator,
-    host: str | None = None,
-    port: int | None = None,
-    *,
-    open_browser: bool = False,
-    owner_key: str | None = None,
-) -> tuple[gr.Blocks, str]:
-    """Start serving in the background, and return the page with its address. Without a key, nobody is the owner."""
-    settings, host = translator.settings, listening_host(host)
-    store, limits = (
-        StudyStore(settings.home, settings.lasting_folder),
-        Limits(settings, is_public=not is_loopback(host)),
-    )
-    translator.library.before_download = limits.download
-    if limits.is_on:  # uvicorn would believe any local caller who claims another address.
-        os.environ.setdefault("FORWARDED_ALLOW_IPS", "")
-    page = build_page(translator, store, limits)
-
-    @asynccontextmanager
-    async def with_front(app: Starlette) -> AsyncIterator[None]:
-        assert app.middleware_stack
-        app.middleware_stack = Front(app.middleware_stack, api.build(translator, limits))
-        yield
-
-    routes = [
-        Mount("/rate", rater_page.build(Rating(store.database), limits)),
-        Mount("/studies", studies_page.build(translator, store, owner_key)),
-        Mount("/scores", scores_page.build(translator, owner_key)),
-        Mount("/ui", StaticFiles(directory=STATIC)),
-    ]
-    try:
-        _, address, _ = page.launch(
-            server_name=host,
-            server_port=port,
-            inbrowser=open_browser,
-            prevent_thread_lock=True,
-            quiet=True,
-            theme=_theme(),
-            app_kwargs={"routes": routes, "lifespan": with_front},
-            css_paths=[STATIC / "base.css", STATIC / "page.css"],
-            favicon_path=STATIC / "icon.svg",
-            footer_links=[],
-            run_history=False,  # It would keep typed text in the browser.
-            enable_monitoring=False,
-            ssr_mode=False,
-            max_file_size=0,  # Gradio's uploads are open to anyone. The owner's go to our own routes.
-            max_threads=3 * MOST_TEXTS,  # So that some are left to say that the server is busy.
-            state_session_capacity=1_000,
-        )
-    except OSError:
-        place = f"{host}, port {port}" if port else host
-        raise InputError(
-            f"Cannot listen on {place}: it is taken, or not this machine's. Try --port or --host."
-        ) from None
-    page.server.config.h11_max_incomplete_event_size = MOST_BYTES  # deep-translator sends its text in the address.
-    return page, address
-
-
-def _theme() -> gr.themes.Base:
-    # The system's own fonts: Gradio's themes would fetch theirs from Google.
-    fonts = [gr.themes.Font(name) for name in ("system-ui", "Segoe UI", "Noto Sans", "sans-serif")]
-    monospace = [gr.themes.Font(name) for name in ("ui-monospace", "Consolas", "monospace")]
-    return gr.themes.Base(primary_hue="teal", neutral_hue="stone", font=fonts, font_mono=monospace).set(
-        body_background_fill="#f6f5f1", body_background_fill_dark="#141615"
-    )
+def _listen(host: str, port: int | None) -> socket.socket:
+    port = port or int(os.environ.get("GRADIO_SERVER_PORT") or 0)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in [port] if port else _USUAL_PORTS:
+        with suppress(OSError):
+            listener = socket.create_server((host.strip("[]"), candidate), family=family)
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    place = f"{host}, port {port}" if port else host
+    raise InputError(f"Cannot listen on {place}: it is taken, or not this machine's. Try --port or --host.")

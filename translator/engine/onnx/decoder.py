@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnxruntime import OrtValue
 
 from translator.engine.backend import Decoder, Floats, Integers, Pieces, Prediction
 from translator.engine.onnx.cache import Cache
 from translator.engine.onnx.model import Model
+from translator.engine.onnx.runtime import OrtValue
 from translator.engine.onnx.weights import NEVER
 
 # Attention sums its keys in vectors. Padding by whole vectors leaves every rounding as it is.

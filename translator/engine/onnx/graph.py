@@ -5,9 +5,9 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from translator.engine.onnx.runtime import onnxruntime
 from translator.engine.onnx.weights import Weights
 
 _OPSET, _IR_VERSION = 23, 10

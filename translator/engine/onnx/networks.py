@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 from onnx import TensorProto
-from onnxruntime import InferenceSession
 
 from translator.engine.onnx.graph import Graph
+from translator.engine.onnx.runtime import InferenceSession
 from translator.engine.onnx.weights import OUTPUT_BLOCK, OUTPUT_PART, Weights
 
 _ACTIVATIONS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -3,39 +3,52 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from translator.cancellation import Cancellation
+from translator.comparison import DEFAULT_BRIDGE, ROUTE_NAMES, system_name, usual_routes
 from translator.errors import InputError, NoRouteError
 from translator.evaluation.files.sentences import SentenceFile, read_sentences
 from translator.evaluation.files.tables import plain_name
 from translator.evaluation.files.uploads import Upload
-from translator.evaluation.outputs import Outputs, Recommended, System, routes_of, translate_all
+from translator.evaluation.outputs import Outputs, translate_all
 from translator.evaluation.records import Contents, Design, Item, Study, fingerprint
 from translator.evaluation.studies.store import StudyStore, Summary
 from translator.languages import base_language, language_name, parse_language
-from translator.planning import RouteChoice
 from translator.progress import Report, silent
-from translator.routing.routes import RECOMMENDED, ROUTE_KINDS
 from translator.service import Translator
+from translator.translation.request import RouteRequest
+from translator.translation.run import RECOMMENDED
 
 MOST_SYSTEMS, MOST_COMPARISONS = 20, 1_000_000
-COLUMN = "column:"
+COLUMN, VIA = "column:", "via:"
 
 
 @dataclass(frozen=True)
-class Request:
+class Recommended:
+    via: str
+
+
+System = RouteRequest | Recommended
+
+
+@dataclass(frozen=True)
+class StudyRequest:
     name: str
     source: str
     target: str
-    systems: Sequence[str] = ROUTE_KINDS  # A route, a model, two models with a comma between, or a column.
+    systems: Sequence[str] = (
+        ROUTE_NAMES  # A route, via:LANGUAGE, a model, two models with a comma between, or a column.
+    )
     source_column: str | None = None
     reference_column: str | None = None
     design: Design = field(default_factory=Design)
+    via: str | None = None  # The bridge of every system that does not name its own.
 
 
 @dataclass(frozen=True)
 class Draft:
     """A request that has been checked against its file. Nothing is translated or stored yet."""
 
-    request: Request
+    request: StudyRequest
     source: str
     target: str
     file: SentenceFile
@@ -48,7 +61,7 @@ class Created:
     notes: list[str]
 
 
-def read_for(request: Request, upload: Upload) -> SentenceFile:
+def read_for(request: StudyRequest, upload: Upload) -> SentenceFile:
     source, target = parse_language(request.source), parse_language(request.target)
     if base_language(source) == base_language(target):
         raise InputError(f"Source and target are both {language_name(base_language(source))}. Choose another target.")
@@ -57,12 +70,12 @@ def read_for(request: Request, upload: Upload) -> SentenceFile:
     return file
 
 
-def draft_study(translator: Translator, store: StudyStore, request: Request, upload: Upload) -> Draft:
+def draft_study(translator: Translator, store: StudyStore, request: StudyRequest, upload: Upload) -> Draft:
     store.check_is_free(request.name)
     file = read_for(request, upload)
     systems: dict[str, System | str] = {}
     for given in request.systems:
-        name, system = _system(translator, file, given.strip())
+        name, system = _system(translator, file, given.strip(), parse_language(request.via or DEFAULT_BRIDGE))
         if systems.setdefault(name, system) != system:
             systems[COLUMN + name if isinstance(system, str) else f"{name} (translated here)"] = system
     if not 2 <= len(systems) <= MOST_SYSTEMS:
@@ -74,11 +87,17 @@ def draft_study(translator: Translator, store: StudyStore, request: Request, upl
     return Draft(request, parse_language(request.source), parse_language(request.target), file, systems)
 
 
-def create_study(translator: Translator, store: StudyStore, draft: Draft, report: Report = silent) -> Created:
+def create_study(
+    translator: Translator,
+    store: StudyStore,
+    draft: Draft,
+    report: Report = silent,
+    cancellation: Cancellation | None = None,
+) -> Created:
     file, request = draft.file, draft.request
     sources = file.texts(file.source_column)
     references = file.texts(file.reference_column, may_be_empty=True) if file.reference_column else [""] * len(sources)
-    outputs = _outputs(translator, draft, sources, report)
+    outputs = _outputs(translator, draft, sources, report, cancellation)
     items = [
         Item(
             f"s{index + 1:05d}-{fingerprint(draft.source, draft.target, source)[:8]}",
@@ -117,11 +136,11 @@ def describe_file(translator: Translator, file: SentenceFile, source: str) -> li
     return notes
 
 
-def _system(translator: Translator, file: SentenceFile, given: str) -> tuple[str, System | str]:
+def _system(translator: Translator, file: SentenceFile, given: str, via: str) -> tuple[str, System | str]:
     columns = {plain_name(name): name for name in file.table.columns if name != file.source_column}
     column = columns.get(plain_name(given.removeprefix(COLUMN)))
     try:
-        name, choice = _route(translator, given.removeprefix("model:"))
+        name, choice = _route(translator, given.removeprefix("model:"), via)
     except InputError as error:
         if column:
             return column, column
@@ -132,35 +151,40 @@ def _system(translator: Translator, file: SentenceFile, given: str) -> tuple[str
     return name, choice
 
 
-def _route(translator: Translator, given: str) -> tuple[str, System]:
-    if kind := next((kind for kind in ROUTE_KINDS if kind == given.lower()), None):
-        return kind, RouteChoice(kind)
+def _route(translator: Translator, given: str, via: str) -> tuple[str, System]:
+    if given.lower().startswith(VIA):
+        given, via = "bridged", parse_language(given[len(VIA) :])
+    if route := usual_routes(via).get(given.lower()):
+        return system_name(*route.via), route
     if given.lower() == RECOMMENDED:
-        return RECOMMENDED, Recommended()
-    cards = [translator.library.any_card(name) for name in given.split(",")]
-    choice = RouteChoice("direct" if len(cards) == 1 else "bridged", tuple(card.id for card in cards))
-    return " + ".join(card.name for card in cards), choice
+        return RECOMMENDED, Recommended(via)
+    cards = tuple(translator.inventory.any_card(name) for name in given.split(","))
+    return " + ".join(card.name for card in cards), RouteRequest((via,) if len(cards) > 1 else (), cards)
 
 
-def _outputs(translator: Translator, draft: Draft, sources: list[str], report: Report) -> dict[str, Outputs]:
-    choices = {name: system for name, system in draft.systems.items() if not isinstance(system, str)}
-    translated = {}
-    if choices:
-        routes = [(name, choice) for name, system in choices.items() for choice in routes_of(system)]
-        plan = translator.planner.plan(draft.source, draft.target, [choice for _, choice in routes], for_owner=True)
-        for name, choice in routes:  # So that a missing route is refused before any work.
-            try:
-                plan.resolve(choice)
-            except NoRouteError as error:
-                raise NoRouteError(f"{error} In place of {name}, name a model or a column as a system.") from None
-        translated = dict(
-            zip(choices, translate_all(translator, plan, list(choices.values()), sources, report), strict=True)
+def _outputs(
+    translator: Translator, draft: Draft, sources: list[str], report: Report, cancellation: Cancellation | None
+) -> dict[str, Outputs]:
+    systems = draft.systems.values()
+    rivals = [
+        route for system in systems if isinstance(system, Recommended) for route in usual_routes(system.via).values()
+    ]
+    names = {system: name for name, system in draft.systems.items() if isinstance(system, RouteRequest)}
+    names |= {route: system_name(*route.via) for route in rivals}
+    routes, among = {name: route for route, name in names.items()}, [names[route] for route in rivals]
+    try:
+        pair = draft.source, draft.target
+        made = (
+            translate_all(translator, sources, pair, routes, report, cancellation, recommends_among=among)
+            if routes
+            else {}
         )
+    except NoRouteError as error:
+        raise NoRouteError(f"{error} In that route's place, name a bridge, a model or a column as a system.") from None
 
-    def uploaded(column: str) -> Outputs:
-        return Outputs(draft.file.texts(column), {"file": draft.file.name, "column": column})
+    def outputs(system: System | str) -> Outputs:
+        if isinstance(system, str):
+            return Outputs(draft.file.texts(system), {"file": draft.file.name, "column": system})
+        return made[RECOMMENDED if isinstance(system, Recommended) else names[system]]
 
-    return {
-        name: uploaded(system) if isinstance(system, str) else translated[name]
-        for name, system in draft.systems.items()
-    }
+    return {name: outputs(system) for name, system in draft.systems.items()}

@@ -17,7 +17,7 @@ _MOST_IMBALANCE = 2  # With less, each side would give away the next.
 
 
 @dataclass(frozen=True)
-class Task:
+class Assignment:
     comparison: int
     item: str
     kind: VoteKind
@@ -62,7 +62,7 @@ class Dealer:
         self._connection.execute(f"INSERT INTO tasks ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
         coverage.hold(self._connection, row["id"])
 
-    def _first(self, overlap: float, remaining: int) -> Task:
+    def _first(self, overlap: float, remaining: int) -> Assignment:
         found = coverage.next_comparison(self._connection, self._study, self._rater, overlap)
         order = found["first"], found["second"]
         shown = Counter((row["system_a"], row["system_b"]) for row in self._earlier if row["kind"] == "first")
@@ -70,15 +70,15 @@ class Dealer:
         lead = shown[order] - shown[order[::-1]]
         must_even_out = abs(lead) >= min(_MOST_IMBALANCE, remaining + 1)
         is_swapped = lead > 0 if must_even_out else self._chance.random() < 0.5
-        return Task(found["id"], found["item"], "first", *(order[::-1] if is_swapped else order))
+        return Assignment(found["id"], found["item"], "first", *(order[::-1] if is_swapped else order))
 
-    def _repeat(self) -> Task:
+    def _repeat(self) -> Assignment:
         """From long ago, and with the sides swapped, so that a habit of the hand does not pass for consistency."""
         candidates = self._shown_once(or_unless="repeat")
         earlier = self._chance.choice(candidates[: math.ceil(len(candidates) / 3)])
-        return Task(earlier["comparison"], earlier["item"], "repeat", earlier["system_b"], earlier["system_a"])
+        return Assignment(earlier["comparison"], earlier["item"], "repeat", earlier["system_b"], earlier["system_a"])
 
-    def _check(self) -> Task:
+    def _check(self) -> Assignment:
         """Built on an output that this rater preferred, so that "both bad" is no honest answer."""
         candidates = self._shown_once(or_unless="check")
         candidates = candidates[:-2] or candidates
@@ -96,7 +96,7 @@ class Dealer:
         sides = Counter(row["damaged_side"] for row in self._earlier)
         either: list[Side] = ["a", "b"]
         side = min(self._chance.sample(either, 2), key=lambda side: sides[side])
-        return Task(earlier["comparison"], item.key, "check", system, system, side, damaged)
+        return Assignment(earlier["comparison"], item.key, "check", system, system, side, damaged)
 
     def _shown_once(self, or_unless: VoteKind) -> list[Row]:
         """First showings that have not come back; failing that, those that have not come back as this kind."""

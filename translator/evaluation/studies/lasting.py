@@ -3,7 +3,7 @@
     studies/STUDY/TIME-RANDOM.json     {"format": 1, ...}; see changes.py
     studies/STUDY/TIME-deleted.json    all that stays of a deleted study, so that no older disk brings it back
 
-A database that has had a lasting folder has two more tables: the files that it holds, and what it owes the folder.
+A database that has had a lasting folder has two more tables: the files that it holds, and deletions yet to write.
 """
 
 import json
@@ -46,7 +46,7 @@ class LastingFolder:
         connection.execute("CREATE TABLE IF NOT EXISTS lasting_files (name TEXT PRIMARY KEY, study TEXT NOT NULL)")
         connection.execute("CREATE TABLE IF NOT EXISTS lasting_owed (study TEXT NOT NULL, removal TEXT NOT NULL)")
         files = self._list()
-        files += self._write_owed(connection, set() if is_new else {path.parent.name for path in files})
+        files += self._write_pending(connection, set() if is_new else {path.parent.name for path in files})
         files.sort(key=lambda path: path.name)
         held = {name for (name,) in connection.execute("SELECT name FROM lasting_files")}
         new = self._replay(connection, [path for path in files if path.name not in held])
@@ -72,7 +72,7 @@ class LastingFolder:
         folders = [path for path in self._studies.iterdir() if path.is_dir()]
         return [path for folder in folders for path in folder.iterdir() if path.match("[0-9]*-*.json")]
 
-    def _write_owed(self, connection: Connection, kept: set[str]) -> list[Path]:
+    def _write_pending(self, connection: Connection, kept: set[str]) -> list[Path]:
         written = []
         undone: dict[str, list[str]] = defaultdict(list)
         for study, removal in connection.execute("SELECT * FROM lasting_owed ORDER BY rowid").fetchall():

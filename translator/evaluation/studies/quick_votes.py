@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from translator.comparison import system_name
 from translator.evaluation.records import (
     QUICK_VOTES,
     Choice,
@@ -55,10 +56,9 @@ def open_ballot(source: str, source_language: str, first: Translation, second: T
     return Ballot(source, source_language, a, b)
 
 
-def system_name(translation: Translation) -> str:
+def _name(translation: Translation) -> str:
     """With its models, so that votes on the starter never count for OPUS-MT."""
-    kind = "direct" if len(translation.steps) == 1 else "bridged"
-    return f"{kind} ({' + '.join(step.card.name for step in translation.steps)})"
+    return f"{system_name(translation.via)} ({' + '.join(step.card.name for step in translation.steps)})"
 
 
 def sightings(sentences: Iterable[str]) -> list[str]:
@@ -76,13 +76,13 @@ class QuickVotes:
 
     def cast(self, visitor: str, ballot: Ballot, choice: Choice, *, saw_labels: bool) -> Vote:
         """Returns the ballot's vote once it is on disk. A ballot keeps its first vote."""
-        systems = system_name(ballot.a), system_name(ballot.b)
+        systems = _name(ballot.a), _name(ballot.b)
         outputs = dict(zip(systems, (ballot.a.text, ballot.b.text), strict=True))
         languages = ballot.source_language, ballot.target_language
         item = Item(f"q{fingerprint(languages, ballot.source, outputs)}", *languages, ballot.source, "", outputs)
         rater = f"v{fingerprint(visitor)}"
         made_by: dict[str, MadeBy] = {
-            system_name(t): {"steps": [{"model": step.model} for step in t.steps]} for t in (ballot.a, ballot.b)
+            _name(t): {"steps": [{"model": step.model} for step in t.steps]} for t in (ballot.a, ballot.b)
         }
         with self._database.write() as connection:
             study = find_study(connection, QUICK_VOTES)

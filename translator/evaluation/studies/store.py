@@ -11,7 +11,7 @@ from translator.errors import InputError, NotFoundError
 from translator.evaluation.records import QUICK_VOTES, Contents, Item, Origin, Study, Vote
 from translator.evaluation.studies import coverage, rows
 from translator.evaluation.studies.database import Database
-from translator.spaces import is_on_a_space
+from translator.settings import Settings
 
 _LONGEST_NAME = 80
 _WOULD_BE_LOST = (
@@ -50,8 +50,12 @@ class Added:
 class StudyStore:
     """Safe to share between threads, and to open from several processes."""
 
-    def __init__(self, home: Path, lasting: Path | None = None) -> None:
-        self.database = Database(home, lasting, _WOULD_BE_LOST if is_on_a_space() and not lasting else None)
+    def __init__(self, home: Path, lasting: Path | None = None, *, is_disk_wiped: bool = False) -> None:
+        self.database = Database(home, lasting, _WOULD_BE_LOST if is_disk_wiped and not lasting else None)
+
+    @classmethod
+    def of(cls, settings: Settings) -> "StudyStore":
+        return cls(settings.home, settings.lasting_folder, is_disk_wiped=settings.on_space)
 
     def check_is_free(self, name: str) -> None:
         self.database.check_can_store()

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from translator.cancellation import Cancellation
+from translator.comparison import DEFAULT_BRIDGE, RouteOption
 from translator.languages import ENGLISH, base_language, language_name, parse_language
-from translator.reading import AUTOMATIC
 from translator.results import Comparison, Detection
-from translator.service import RouteOption, Translator, Watch
+from translator.service import Translator
 from translator.text.document import split_text
 from translator.text.html import Page
+from translator.translation.source import AUTOMATIC, NO_WORDS
 from translator.web.api.shapes import CompareRequest, Detected, DetectRequest, Language, Translated, TranslateRequest
-from translator.web.language_lists import offered_varieties
 
 _THEIR_CODES = {"zt": "zh-Hant", "pb": "pt-BR", "zh-hans": "zh"}
 _REPLY_CODES = {"zh": "zh-Hans"}
@@ -24,6 +25,7 @@ class _Item:
     text: str
     source: Detection
     results: Sequence[Comparison]
+    notes: Sequence[str]
     alternatives: Iterable[str] = ()
 
 
@@ -31,15 +33,22 @@ class Answers:
     def __init__(self, translator: Translator) -> None:
         self._translator = translator
 
-    def translate(self, request: TranslateRequest, watch: Watch) -> Translated:
+    def translate(self, request: TranslateRequest, cancellation: Cancellation) -> Translated:
         source, target = _language(request.source), _language(request.target) or request.target
         if request.format == "html":
-            items = self._pages(request.texts, target, source, watch)
+            items = self._pages(request.texts, target, source, cancellation)
         else:
             is_wide = request.alternatives > 0
-            results = self._compare(request.texts, target, source, "both" if is_wide else "recommended", watch, is_wide)
+            route: RouteOption = "both" if is_wide else "recommended"
+            results = self._compare(request.texts, target, source, route, cancellation, alternatives=is_wide)
             items = [
-                _Item(result.text, result.source, [result], _alternatives(text, result))
+                _Item(
+                    result.text,
+                    result.source,
+                    [result],
+                    result.notes if text.strip() else (),
+                    _alternatives(text, result),
+                )
                 for text, result in zip(request.texts, results, strict=True)
             ]
 
@@ -47,41 +56,43 @@ class Answers:
             return field(items[0]) if isinstance(request.q, str) else list(map(field, items))
 
         def alternatives(item: _Item) -> list[str]:
-            return [text for text in dict.fromkeys(item.alternatives) if text and text != item.text][
-                : request.alternatives
-            ]
+            others = [text for text in dict.fromkeys(item.alternatives) if text and text != item.text]
+            return others[: request.alternatives]
 
         warnings = [warning for item in items for result in item.results for warning in result.warnings]
+        place = "" if isinstance(request.q, str) else "Text {}: "
+        notes = [place.format(number) + note for number, item in enumerate(items, start=1) for note in item.notes]
         return Translated(
             translatedText=each(lambda item: item.text),
             detectedLanguage=None if source else each(lambda item: _guesses(item.source)[0]),
             alternatives=each(alternatives) if request.alternatives > 0 else None,
             warnings=list(dict.fromkeys(warnings)) or None,
+            notes=list(dict.fromkeys(notes)) or None,
         )
 
-    def compare(self, request: CompareRequest, watch: Watch) -> Any:
+    def compare(self, request: CompareRequest, cancellation: Cancellation) -> Any:
         source, target = _language(request.source), _language(request.target) or request.target
-        results = [result.to_dict() for result in self._compare(request.texts, target, source, request.route, watch)]
+        compared = self._compare(request.texts, target, source, request.route, cancellation, via=_language(request.via))
+        results = [result.to_dict() for result in compared]
         return results[0] if isinstance(request.q, str) else results
 
-    def detect(self, request: DetectRequest, _: Watch) -> list[Detected]:
+    def detect(self, request: DetectRequest, _: Cancellation) -> list[Detected]:
         found = [_guesses(self._translator.detect(text)) for text in request.texts]
         return found[0] if isinstance(request.q, str) else [guesses[0] for guesses in found]
 
     def languages(self) -> list[Language]:
-        planner = self._translator.planner
-        varieties = offered_varieties(planner)
+        inventory = self._translator.inventory
 
         def with_varieties(codes: set[str]) -> list[str]:
-            return sorted(codes | {tag for tag in varieties if base_language(tag) in codes})
+            return sorted(codes | {tag for tag in inventory.varieties if base_language(tag) in codes})
 
         def targets(code: str) -> list[str]:
-            reached = with_varieties(planner.targets(code) | {base_language(code)})
+            reached = with_varieties(inventory.targets(code, DEFAULT_BRIDGE) | {base_language(code)})
             return [_REPLY_CODES.get(target, target) for target in reached]
 
         return [
             Language(code=_REPLY_CODES.get(code, code), name=language_name(code), targets=targets(code))
-            for code in with_varieties(planner.sources() | planner.targets())
+            for code in with_varieties(inventory.sources() | inventory.targets())
         ]
 
     def _compare(
@@ -90,32 +101,34 @@ class Answers:
         target: str,
         source: str | None,
         route: RouteOption,
-        watch: Watch,
-        alternatives: bool = False,
+        cancellation: Cancellation,
+        **options: Any,
     ) -> list[Comparison]:
         """A client would take an untranslated item for a translation, so one failure fails the request."""
-        results = self._translator.compare_many(
-            texts, target, source, route=route, watch=watch, alternatives=alternatives
-        )
+        options |= {"route": route, "cancellation": cancellation, "cache_scope": object()}  # A scope of its own.
+        results = self._translator.compare_many(texts, target, source, **options)
         for number, result in enumerate(results, start=1):
             if result.error:
                 result.error.args = (f"Text {number}: {result.error}",)
                 raise result.error
         return results
 
-    def _pages(self, texts: Sequence[str], target: str, source: str | None, watch: Watch) -> list[_Item]:
+    def _pages(self, texts: Sequence[str], target: str, source: str | None, cancellation: Cancellation) -> list[_Item]:
         """All passages of a page are in one language."""
         pages = list(map(Page, texts))
-        jobs = [self._translator.read("\n\n".join(page.passages), target, source) for page in pages]
-        done: dict[str | None, Iterator[Comparison]] = {}
-        for language in {job.source.language for job in jobs if job.needs_model}:
-            own = [page for page, job in zip(pages, jobs, strict=True) if job.source.language == language]
+        wholes = [self._translator.read(["\n\n".join(page.passages)], target, source)[0] for page in pages]
+        done: dict[str, Iterator[Comparison]] = {}
+        for language in {whole.language for whole in wholes if whole.needs_model}:
+            own = [page for page, whole in zip(pages, wholes, strict=True) if whole.language == language]
             passages = [passage for page in own for passage in page.passages]
-            done[language] = iter(self._compare(passages, target, language, "recommended", watch))
+            done[language] = iter(self._compare(passages, target, language, "recommended", cancellation))
         items = []
-        for text, page, job in zip(texts, pages, jobs, strict=True):
-            results = list(islice(done.get(job.source.language, ()), len(page.passages)))
-            items.append(_Item(page.join([r.text for r in results]) if results else text, job.source, results))
+        for text, page, whole in zip(texts, pages, wholes, strict=True):
+            results = list(islice(done.get(whole.language, ()), len(page.passages)))
+            notes = [*whole.notes, *(note for result in results for note in result.notes if note != NO_WORDS)]
+            items.append(
+                _Item(page.join([r.text for r in results]) if results else text, whole.detection, results, notes)
+            )
         return items
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StrictStr, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, StrictStr, model_validator
 
 from translator.web.admission import MOST_CHARACTERS, MOST_OF_A_REQUEST
 
@@ -30,13 +30,10 @@ def _one_or_many(schema: dict[str, Any]) -> None:
 
 
 class DetectRequest(BaseModel):
-    model_config = ConfigDict(validate_by_name=True)
-
     q: StrictStr | list[StrictStr] = Field(
-        validation_alias=AliasChoices("q", "text"),
         description=f"A text of up to {MOST_CHARACTERS:,} characters. In JSON also an array of up to {MOST_ITEMS:,} "
         f"texts, with {MOST_OF_A_REQUEST:,} characters in all. It may also be named `text`.",
-        examples=["Wo ist Ihr Auto?"],
+        examples=["Ich bin müde."],
         json_schema_extra=_one_or_many,
     )
     api_key: StrictStr | None = Field(default=None, description="Needed only where the server has one.")
@@ -71,6 +68,9 @@ class TranslateRequest(DetectRequest):
 class CompareRequest(DetectRequest):
     source: StrictStr = Field(default="auto", description="A language's code or name, or `auto`.", examples=["auto"])
     target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
+    via: Annotated[StrictStr, _or("", StrictStr)] = Field(
+        default="", description="The bridge's language. English if left out.", examples=["es"]
+    )
     route: Annotated[Routes, _or("both", Routes)] = Field(default="both", description="`both`, `direct` or `bridged`.")
 
 
@@ -80,7 +80,7 @@ class Detected(BaseModel):
 
 
 class Translated(BaseModel):
-    """Where `q` is an array, each field but `warnings` is an array with one entry for each text."""
+    """Where `q` is an array, each field but `warnings` and `notes` is an array with one entry for each text."""
 
     translatedText: str | list[str] = Field(description="The recommended translation.")  # noqa: N815
     detectedLanguage: Detected | list[Detected] | None = Field(  # noqa: N815
@@ -89,6 +89,10 @@ class Translated(BaseModel):
     alternatives: list[str] | list[list[str]] | None = Field(default=None, description="Only where asked for.")
     warnings: list[str] | None = Field(
         default=None, description="Only where there are any: the starter or a weak model served, or a check failed."
+    )
+    notes: list[str] | None = Field(
+        default=None,
+        description="Only where there are any: a route failed, or a text is unchanged or does not look like `source`.",
     )
 
 

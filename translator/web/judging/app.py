@@ -6,6 +6,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
 
 from translator.errors import TranslatorError
 from translator.web.failures import explain
@@ -46,6 +47,6 @@ def limit_size(request: Request, most_bytes: int, refusal: str) -> None:
         raise HTTPException(413, refusal)
 
 
-def bearer(request: Request) -> str:
+def bearer(request: HTTPConnection) -> str:
     """Secrets travel in a header: cookies are dropped in a Space's frame, and addresses get logged."""
     return request.headers.get("authorization", "").removeprefix("Bearer ")

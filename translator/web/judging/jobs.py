@@ -3,19 +3,16 @@
 import secrets
 import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from translator.errors import NotFoundError, TranslatorError
+from translator.cancellation import Cancellation
+from translator.errors import NotFoundError, as_translator_error
 from translator.progress import Progress, Report
-from translator.running import internal_error
 
 Result = TypeVar("Result")
 _KEPT = 20
-
-
-class _CancelledError(Exception):
-    pass
 
 
 @dataclass
@@ -25,15 +22,13 @@ class Job(Generic[Result]):
     progress: Progress = field(default_factory=lambda: Progress("Waiting for its turn"))
     result: Result | None = None
     error: str | None = None
-    is_cancelled: bool = False
+    cancellation: Cancellation = field(default_factory=Cancellation)
 
     @property
     def is_running(self) -> bool:
-        return self.result is None and self.error is None and not self.is_cancelled
+        return self.result is None and self.error is None and not self.cancellation.is_cancelled
 
     def report(self, progress: Progress) -> None:
-        if self.is_cancelled:
-            raise _CancelledError
         self.progress = progress
 
 
@@ -42,7 +37,7 @@ class Jobs(Generic[Result]):
         self.recent: list[Job[Result]] = []  # The newest first.
         self._turn, self._listing = threading.Lock(), threading.Lock()
 
-    def start(self, title: str, work: Callable[[Report], Result]) -> Job[Result]:
+    def start(self, title: str, work: Callable[[Report, Cancellation], Result]) -> Job[Result]:
         job: Job[Result] = Job(title)
         with self._listing:
             self.recent = [job, *(old for place, old in enumerate(self.recent) if place < _KEPT or old.is_running)]
@@ -54,12 +49,13 @@ class Jobs(Generic[Result]):
             return job
         raise NotFoundError("This work is no longer in memory. A study that was finished is under Studies.")
 
-    def _run(self, job: Job[Result], work: Callable[[Report], Result]) -> None:
+    def _run(self, job: Job[Result], work: Callable[[Report, Cancellation], Result]) -> None:
         with self._turn:
             try:
+                job.cancellation.check()
                 job.report(Progress("Getting ready"))
-                job.result = work(job.report)
-            except _CancelledError:
+                job.result = work(job.report, job.cancellation)
+            except CancelledError:
                 pass
             except Exception as error:
-                job.error = str(error if isinstance(error, TranslatorError) else internal_error(error))
+                job.error = str(as_translator_error(error))

@@ -9,7 +9,6 @@ from starlette.exceptions import HTTPException
 
 from translator.evaluation.files.uploads import MAX_BYTES
 from translator.settings import Settings
-from translator.spaces import is_on_a_space
 from translator.web.judging.app import bearer, limit_size, new_app
 from translator.web.render import render
 
@@ -20,7 +19,7 @@ def owner_key(settings: Settings) -> str | None:
     """The one that is set, else a new one. A Space has no private place to print that, so it has none."""
     if settings.owner_key:
         return settings.owner_key.get_secret_value()
-    return None if is_on_a_space() else secrets.token_hex(16)
+    return None if settings.on_space else secrets.token_hex(16)
 
 
 def owner_app(

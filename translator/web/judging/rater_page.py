@@ -11,7 +11,7 @@ from translator.evaluation.records import ERROR_TAGS
 from translator.evaluation.studies.rating import LONGEST_COMMENT, LONGEST_NAME, Answer, Rating, Standing
 from translator.text.differences import mark_differences
 from translator.web.judging.app import bearer, limit_size, new_app
-from translator.web.limits import Limits, visitor_of
+from translator.web.limits import Limits
 from translator.web.render import render
 
 Token = Annotated[str, Depends(bearer)]
@@ -20,7 +20,7 @@ Token = Annotated[str, Depends(bearer)]
 def build(rating: Rating, limits: Limits) -> FastAPI:
     def guard(request: Request) -> None:
         limit_size(request, 50_000, "The request is too large.")
-        limits.rating(visitor_of(request))
+        limits.rating(limits.visitor(request))
 
     app = new_app(guard)
 
@@ -35,7 +35,7 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
 
     @app.post("/{link}/join")
     def join(request: Request, link: str, name: Annotated[str, Body(embed=True, max_length=1_000)]) -> dict[str, str]:
-        limits.vote(visitor_of(request))
+        limits.vote(limits.visitor(request))
         return {"token": rating.join(link, name)}
 
     @app.post("/{link}/standing")

@@ -12,10 +12,13 @@ from translator.evaluation.files.reports import write_records
 from translator.evaluation.files.test_sets import from_uploads
 from translator.evaluation.files.uploads import read_upload
 from translator.evaluation.files.writing import Format
+from translator.languages import parse_language
 from translator.service import Translator
 from translator.web.judging.jobs import Jobs
 from translator.web.judging.owner import owner_app
 from translator.web.render import render
+
+Text = Annotated[str, Form()]
 
 
 class ScoresPage:
@@ -29,24 +32,23 @@ class ScoresPage:
         if job:
             values = {"job": self._jobs.find(job), "metrics": scoring.METRIC_NAMES, "p_value": p_value}
             return HTMLResponse(render("judging/scores.html", **values))
-        models = [card for card in self._translator.library.cards.values() if card.origin != "catalogue"]
+        models = [card for card in self._translator.inventory.cards if card.origin != "catalogue"]
         return HTMLResponse(render("judging/new_scores.html", models=models, jobs=self._jobs.recent))
 
-    def start(
-        self, file: list[UploadFile], pairs: Annotated[str, Form()] = "", model: Annotated[str, Form()] = ""
-    ) -> dict[str, Any]:
+    def start(self, file: list[UploadFile], pairs: Text = "", model: Text = "", via: Text = "") -> dict[str, Any]:
         translator = self._translator
         uploads = [read_upload(part.filename or "The file", part.file) for part in file]
-        test_set = from_uploads(uploads, translator.library.languages())
-        card = translator.library.card(model) if model else None
-        chosen = scoring.choose_pairs(translator, test_set, pairs, card)
+        test_set = from_uploads(uploads, translator.inventory.languages())
+        card = translator.inventory.card(model) if model else None
+        setup = scoring.Setup(card, parse_language(via) if via.strip() else None)
+        chosen = scoring.choose_pairs(translator, test_set, pairs, setup)
         title = f"{test_set.name}, with {card.name}" if card else test_set.name
         return {
-            "go": {"job": self._jobs.start(title, partial(scoring.evaluate, translator, test_set, chosen, card)).id}
+            "go": {"job": self._jobs.start(title, partial(scoring.evaluate, translator, test_set, chosen, setup)).id}
         }
 
     def cancel(self, job: str) -> dict[str, Any]:
-        self._jobs.find(job).is_cancelled = True
+        self._jobs.find(job).cancellation.cancel()
         return {"go": {}}
 
     def export(self, job: str, form: Format) -> Response:

@@ -14,11 +14,10 @@ from translator.evaluation.studies import creation
 from translator.evaluation.studies.store import StudyStore
 from translator.languages import parse_language
 from translator.service import Translator
-from translator.web.columns import model_label
 from translator.web.judging.jobs import Jobs
 from translator.web.judging.owner import owner_app
-from translator.web.language_lists import LanguageLists
 from translator.web.render import render
+from translator.web.translate.options import model_label
 
 Text = Annotated[str, Form()]
 
@@ -34,20 +33,22 @@ def _request(
     source_column: Text = "",
     reference_column: Text = "",
     instructions: Text = "",
+    via: Text = "",
     system: Annotated[tuple[str, ...], Form()] = (),
     per_rater: Annotated[int, Form()] = Design().per_rater,
     overlap: Annotated[float, Form()] = 100 * Design().overlap,
     repeats: Annotated[float, Form()] = 100 * Design().repeats,
     checks: Annotated[float, Form()] = 100 * Design().checks,
-) -> creation.Request:
+) -> creation.StudyRequest:
     shares = {"overlap": overlap / 100, "repeats": repeats / 100, "checks": checks / 100}
     design = Design(per_rater=per_rater, instructions=instructions, **shares)
     systems = [given for given in system if given.strip()]
-    return creation.Request(name, source, target, systems, source_column or None, reference_column or None, design)
+    columns = source_column or None, reference_column or None
+    return creation.StudyRequest(name, source, target, systems, *columns, design, via.strip() or None)
 
 
 FileField = Annotated[Upload, Depends(_upload)]
-RequestFields = Annotated[creation.Request, Depends(_request)]
+RequestFields = Annotated[creation.StudyRequest, Depends(_request)]
 
 
 class StudiesPage:
@@ -61,7 +62,7 @@ class StudiesPage:
         if job:
             return HTMLResponse(render("judging/created.html", job=self._jobs.find(job)))
         if new:
-            languages = [entry[1] for entry in LanguageLists(self._translator).sources()[1:]]
+            languages = [language.name for language in self._translator.languages()]
             return HTMLResponse(render("judging/new_study.html", languages=languages, design=Design()))
         if not study:
             jobs = [job for job in self._jobs.recent if job.is_running or job.error]
@@ -84,14 +85,14 @@ class StudiesPage:
         """How the file is read, and the systems to choose from."""
         file = creation.read_for(request, upload)
         source, target = parse_language(request.source), parse_language(request.target)
-        library, planner = self._translator.library, self._translator.planner
+        inventory = self._translator.inventory
         return HTMLResponse(
             render(
                 "judging/preview.html",
                 file=file,
                 notes=creation.describe_file(self._translator, file, source),
-                routes=planner.routes(source, target),
-                models=[(step.model, model_label(library, step)) for step in planner.candidates(source, target)],
+                routes=self._translator.route(source, target, via=request.via),
+                models=[(step.model, model_label(inventory, step)) for step in inventory.candidates(source, target)],
             )
         )
 
@@ -101,7 +102,7 @@ class StudiesPage:
         return {"go": {"job": job.id}}
 
     def cancel(self, job: str) -> dict[str, Any]:
-        self._jobs.find(job).is_cancelled = True
+        self._jobs.find(job).cancellation.cancel()
         return {"go": {}}
 
     def import_votes(self, name: Text, file: UploadFile) -> dict[str, Any]:

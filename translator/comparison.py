@@ -1,0 +1,60 @@
+"""The pair of routes that people compare, and how a run's results become a `Comparison`."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from translator.errors import NoRouteError, TranslatorError
+from translator.languages import ENGLISH, language_name
+from translator.results import Comparison, Routes, Translation
+from translator.translation.events import TextResult
+from translator.translation.request import RouteRequest
+from translator.translation.source import SourceText
+
+RouteName = Literal["direct", "bridged"]
+RouteOption = Literal["both", "direct", "bridged", "recommended"]
+ROUTE_NAMES: tuple[RouteName, ...] = ("direct", "bridged")
+DEFAULT_BRIDGE = ENGLISH
+
+
+def usual_routes(via: str | None = None) -> dict[str, RouteRequest]:
+    return {"direct": RouteRequest(), "bridged": RouteRequest((via or DEFAULT_BRIDGE,))}
+
+
+def route_title(via: str | None = None) -> str:
+    return f"Via {language_name(via)}" if via else "Direct"
+
+
+def system_name(via: str | None = None) -> str:
+    """What studies and votes call a route. Each bridge has its own name, so that their votes are never pooled."""
+    return "direct" if not via else "bridged" if via == DEFAULT_BRIDGE else f"bridged via {via}"
+
+
+def compared(result: TextResult, *, is_bridge_chosen: bool) -> Comparison:
+    """That a route does not exist is worth a note only where the person chose its language."""
+    text, recommended = result.source, result.recommended
+    if not recommended:
+        error = min(result.errors.values(), key=lambda error: isinstance(error, NoRouteError))
+        return Comparison(text.detection, text.target, text.text, notes=(*text.notes, str(error)), error=error)
+    failures = (
+        f"The {name} route failed. {error}"
+        for name, error in result.errors.items()
+        if not isinstance(error, NoRouteError) or (is_bridge_chosen and name == "bridged")
+    )
+    direct, bridged = map(result.translations.get, ROUTE_NAMES)
+    return Comparison(
+        text.detection, text.target, lambda: recommended().text, direct, bridged, (*text.notes, *failures)
+    )
+
+
+def unchanged(text: SourceText, routes: Routes | None, route: RouteOption) -> Comparison:
+    """With known languages and no words, the text itself is each route's result, in no steps."""
+    direct = Translation(text.text, (), (), 0) if routes and routes.direct and route != "bridged" else None
+    via = routes.bridged.steps[-1].source if routes and routes.bridged and route != "direct" else None
+    bridged = Translation(text.text, (), (), 0, (), via, text.text) if via else None
+    return Comparison(text.detection, text.target, text.text, direct, bridged, text.notes)
+
+
+def common_failure(texts: Sequence[str], results: Sequence[Comparison]) -> TranslatorError | None:
+    """The first error, if every text that is not blank has one."""
+    errors = [result.error for text, result in zip(texts, results, strict=True) if text.strip()]
+    return errors[0] if errors and all(errors) else None

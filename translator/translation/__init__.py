@@ -1,0 +1,1 @@
+"""Request, plan, run, recommendation. It takes any number of routes, through any languages."""

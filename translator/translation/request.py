@@ -1,0 +1,32 @@
+"""What the page, the API, the commands and studies all hand to the translator."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from translator.routing.cards import ModelCard
+from translator.routing.routes import Leg, legs
+from translator.translation.source import SourceText
+
+
+@dataclass(frozen=True)
+class RouteRequest:
+    via: tuple[str, ...] = ()  # The languages in between.
+    models: tuple[ModelCard | None, ...] = ()  # For each step; None leaves it to the ranking.
+
+    def legs(self, source: str, target: str) -> list[Leg]:
+        return legs(source, target, self.via)
+
+
+@dataclass(frozen=True)
+class TranslationRequest:
+    texts: Sequence[SourceText]  # All with one target.
+    routes: Mapping[str, RouteRequest]  # By the names that events and results give them.
+    # Not run, but planned with the others, so that a route has the same models alone as beside these.
+    also_planned: Collection[RouteRequest] = ()
+    recommends_among: Collection[str] | None = None  # None is all the routes.
+    recommends_at_once: bool = False  # Otherwise that work waits until the recommendation is read.
+    spares_weak_routes: bool = False  # They run only if the sound ones fail, or leave a doubtful sentence.
+    alternatives: bool = False  # Also search for the candidates that are far behind each sentence's best.
+    may_download: bool = True
+    # Sentences are reused only within one scope, since a quick answer tells that someone has sent the same.
+    cache_scope: Hashable = field(default=None, repr=False)

@@ -1,0 +1,73 @@
+"""Reads a request's fields from JSON, a form or the query."""
+
+import json
+from collections.abc import AsyncGenerator, Iterable
+from typing import Any
+from urllib.parse import parse_qsl
+
+from fastapi import Request
+from starlette.formparsers import MultiPartException, MultiPartParser
+
+from translator.errors import InputError
+from translator.web.admission import MOST_BYTES
+
+_MOST_FIELDS = 100
+
+
+async def read_fields(request: Request) -> dict[str, Any]:
+    kind, body = request.headers.get("content-type", "").partition(";")[0].strip().lower(), await _body(request)
+    if kind.endswith(("/json", "+json")):
+        try:
+            fields = json.loads(body, object_pairs_hook=_each_once)
+        except (ValueError, RecursionError):
+            raise InputError("The body is not valid JSON.") from None
+        if not isinstance(fields, dict):
+            raise InputError("The body must be a JSON object.")
+        return fields
+    form = await _multipart(request, body) if kind == "multipart/form-data" else _url_encoded(body)
+    fields = _each_once([*_url_encoded(request.scope["query_string"]), *form])
+    if isinstance(text := fields.get("q"), str):  # Browsers send a text area's lines with CRLF.
+        fields["q"] = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") or text
+    return fields
+
+
+async def _body(request: Request) -> bytes:
+    """Too large is a 400, since LibreTranslate's clients know no 413."""
+    body, too_large = bytearray(), f"The request is over {MOST_BYTES // 10**6} MB. Send less text at once."
+    if int(request.headers.get("content-length", 0)) > MOST_BYTES:
+        raise InputError(too_large)
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            raise InputError(too_large)
+    return bytes(body)
+
+
+def _url_encoded(content: bytes) -> list[tuple[str, str]]:
+    """`curl -d` sends UTF-8 unescaped, which Starlette would read as Latin-1."""
+    try:
+        return parse_qsl(content.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS)
+    except UnicodeDecodeError:
+        raise InputError("The form is not in UTF-8, or has a % that is not escaped.") from None
+    except ValueError:
+        raise InputError(f"The form has over {_MOST_FIELDS} fields. Escape each & in the text.") from None
+
+
+async def _multipart(request: Request, body: bytes) -> list[tuple[str, Any]]:
+    async def stream() -> AsyncGenerator[bytes, None]:
+        yield body
+
+    parser = MultiPartParser(request.headers, stream(), max_files=0, max_fields=_MOST_FIELDS, max_part_size=MOST_BYTES)
+    try:
+        return (await parser.parse()).multi_items()
+    except MultiPartException as error:
+        raise InputError(error.message) from None
+
+
+def _each_once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for given, value in pairs:
+        if fields.setdefault(name := "q" if given == "text" else given, value) != value:
+            remedy = "For several texts, send q as an array in JSON." if name == "q" else "Give it once."
+            raise InputError(f"{name[:40]} is given more than once. {remedy}")
+    return fields

@@ -1,0 +1,230 @@
+// Every action changes the visit and sends it. The server answers with views, and the newest request's are shown.
+import { noteSightings, voteOf } from "./blind.js";
+import { copy } from "./clipboard.js";
+import { languagePicker } from "./language_picker.js";
+import { change, form, place, restore, save, visit } from "./visit.js";
+
+const PAUSE_MILLISECONDS = 300;
+const LONGEST_LINK = 8000;
+const byId = (id) => document.getElementById(id);
+
+const parts = {}; // What the two Gradio components hand over.
+let number = 0; // Of the newest request. An edit counts, so that earlier views are outdated at once.
+let view = {};
+let pause = null;
+let scrollsToResult = false;
+let areModelsOpen = !matchMedia("(max-width: 640px)").matches;
+let refocus = null; // The label of the list to give the focus back to, once the columns are drawn again.
+const views = new EventTarget();
+
+export function composer(languages, send) {
+  Object.assign(parts, { languages, send });
+  if (parts.results) start();
+}
+
+export function results(element, props, watch, sendVote) {
+  Object.assign(parts, { results: element, props, sendVote });
+  watch("value", () => props.value?.number === number && show(props.value));
+  if (parts.send) start();
+}
+
+function outdate() {
+  clearTimeout(pause);
+  pause = null;
+  number += 1;
+  parts.results.classList.add("outdated");
+  views.dispatchEvent(new Event("change"));
+}
+
+function send(isTyped = false) {
+  clearTimeout(pause);
+  pause = null;
+  save();
+  const { placed, swappedFrom, displaced, ...sent } = visit;
+  const text = visit.text.toWellFormed?.() ?? visit.text;
+  parts.send({ visit: { ...sent, text, number, is_typed: isTyped } });
+}
+
+function translate({ scrolls = false } = {}) {
+  scrollsToResult = scrolls;
+  outdate();
+  drawForm();
+  send();
+}
+
+// The first view of the form as it stands that passes the test, or its last. It fails if the form changes first.
+function currentView(test = () => false) {
+  if (pause) send();
+  const wanted = number;
+  return new Promise((resolve, reject) => {
+    const check = () => {
+      if (number !== wanted) reject(new Error("The text has changed"));
+      else if (view.number === number && (view.is_final || test(view))) resolve(view);
+      else views.addEventListener("change", check, { once: true });
+    };
+    check();
+  });
+}
+
+function show(next) {
+  view = next.vote ? { ...view, ...next } : next;
+  change(view.visit ?? {});
+  drawForm();
+  byId("detected").innerHTML = view.status ?? "";
+  parts.props.shown = view.results;
+  queueMicrotask(afterDrawing); // Gradio draws in a microtask of its own, queued just now.
+}
+
+function afterDrawing() {
+  const { results } = parts;
+  results.classList.remove("outdated");
+  results.querySelector("details")?.toggleAttribute("open", areModelsOpen);
+  // A list that a person has touched ignores its `selected` attribute when Gradio patches the markup.
+  for (const list of results.querySelectorAll("select")) {
+    list.selectedIndex = [...list.options].findIndex((option) => option.defaultSelected);
+  }
+  if (refocus && [document.body, null].includes(document.activeElement)) {
+    const lists = [...results.querySelectorAll("select")];
+    (lists.findLast((list) => list.ariaLabel === refocus) ?? lists[0])?.focus({ preventScroll: true });
+  }
+  noteSightings(results);
+  if (scrollsToResult || view.vote) {
+    results.querySelector(":scope > .notice, .sentence, .working")?.scrollIntoView({ block: "nearest" });
+  }
+  if (view.is_final || results.querySelector(".sentence")) scrollsToResult = false;
+  if (view.is_final) refocus = null;
+  byId("announcer").textContent = results.querySelector("[data-announce]")?.textContent ?? "";
+  views.dispatchEvent(new Event("change"));
+}
+
+function drawForm() {
+  if (byId("text").value !== visit.text) byId("text").value = visit.text;
+  byId("blind").control.checked = visit.blind && !byId("blind").control.disabled;
+  parts.pickers.forEach((redraw) => redraw());
+  const previews = visit.displaced.map(({ text }, index) => new Option(text.slice(0, 60), index));
+  Object.assign(byId("restore"), { hidden: !previews.length, title: previews[0]?.text ?? "" });
+  byId("earlier").hidden = previews.length < 2;
+  if (document.activeElement !== byId("earlier")) byId("earlier").replaceChildren(new Option("Earlier texts", ""), ...previews);
+}
+
+async function swap() {
+  const base = (tag) => tag?.split("-")[0];
+  const { text, source, target, placed, swappedFrom } = visit;
+  if (swappedFrom && text === placed && base(target) === base(swappedFrom.language)) {
+    restore(form(swappedFrom)); // The original, not a translation of its translation.
+    return translate();
+  }
+  let { language, texts, awaits_press: awaitsPress } = await currentView();
+  if (awaitsPress) {
+    translate();
+    ({ language, texts } = await currentView());
+  }
+  const from = source === "auto" ? language : source;
+  if (!text.trim() || language === null || (base(language) === base(target) && base(from) !== base(target))) {
+    // There is no text to turn round, or it is in the target language already.
+    change({ source: target, target: from ?? (base(target) === "en" ? "fr" : "en") });
+  } else if (texts.best) {
+    const earlier = { ...form(), language: from };
+    place({ text: texts.best, source: target, target: from });
+    visit.swappedFrom = earlier;
+  } else {
+    return (byId("detected").textContent = byId("announcer").textContent = "There is no translation to swap in.");
+  }
+  translate();
+}
+
+async function textToCopy(name) {
+  const { texts, link } = await currentView(({ texts, link }) => (name === "link" ? link.to : name in texts));
+  const address = new URL(location.pathname, location.origin);
+  address.search = new URLSearchParams({ ...link, text: visit.text });
+  if (name === "link" && address.href.length > LONGEST_LINK) throw new Error("Too long for a link");
+  if (name !== "link" && !(name in texts)) throw new Error("There is nothing to copy");
+  return name === "link" ? address.href : texts[name];
+}
+
+function onClick({ target, detail }) {
+  const button = target.closest("button");
+  const data = button?.dataset ?? {};
+  if (data.copy) copy(button, textToCopy(data.copy)).then((said) => (byId("announcer").textContent = said));
+  if (data.ballot && detail < 2) parts.sendVote({ vote: { ...voteOf(button, parts.results), number: view.number } });
+  if (data.change) choose(button, data.change);
+  if (data.example) place(JSON.parse(data.example));
+  if (button?.id === "restore") restore(visit.displaced[0]);
+  if (data.example || button?.id === "restore") translate({ scrolls: true });
+  if (button?.id === "swap" && button.ariaBusy !== "true") {
+    button.ariaBusy = "true";
+    swap().catch(() => {}).finally(() => (button.ariaBusy = "false")); // An edit meanwhile calls it off.
+  }
+  if (target.closest("summary")) areModelsOpen = !areModelsOpen;
+}
+
+function choose(control, changed) {
+  refocus = parts.results.contains(control) ? (control.ariaLabel ?? "Bridge language") : null;
+  change(JSON.parse(changed));
+  translate();
+}
+
+function onChange({ target }) {
+  if (target === byId("blind").control) {
+    visit.blind = target.checked;
+    translate();
+  } else if (target.id === "earlier" && target.value) {
+    restore(visit.displaced[target.value]);
+    byId("text").focus();
+    translate();
+  } else if (target.matches("select") && target.value) choose(target, target.value);
+}
+
+function onTyping({ target, isComposing }) {
+  visit.text = target.value;
+  scrollsToResult = false;
+  outdate();
+  // An input method's letters may not be the text yet, but phones leave the last word in that state.
+  pause = setTimeout(send, !visit.text ? 0 : isComposing ? 4 * PAUSE_MILLISECONDS : PAUSE_MILLISECONDS, true);
+}
+
+function onKey(event) {
+  const isPlain = !(event.altKey || event.ctrlKey || event.metaKey);
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
+    event.preventDefault();
+    translate({ scrolls: true });
+  } else if (isPlain && event.target.matches("select") && /^(Arrow|Page|Home$|End$|\S$)/.test(event.key)) {
+    // On a closed list these keys would choose, and so download, each model that they pass. Open it instead.
+    event.preventDefault();
+    try {
+      event.target.showPicker();
+    } catch {
+      // Frames of another origin may not; Space opens the list there.
+    }
+  }
+}
+
+function picker(side) {
+  const all = [{ tag: "auto", name: "Detect", common: true, source: true }, ...parts.languages];
+  const current = () => all.find(({ tag }) => tag === visit[side]) ?? { tag: visit[side], name: view.names?.[visit[side]] ?? "" };
+  const listed = () => {
+    const reached = side === "target" && view.reached && new Set(view.reached.split(" "));
+    return all.filter((entry) => entry === current() || (entry[side] && (!reached || reached.has(entry.tag.split("-")[0]))));
+  };
+  return languagePicker(byId(side), listed, current, (tag) => {
+    visit[side] = tag;
+    translate();
+  });
+}
+
+function start() {
+  parts.pickers = [picker("source"), picker("target")];
+  document.addEventListener("click", onClick);
+  document.addEventListener("change", onChange);
+  document.addEventListener("keydown", onKey);
+  for (const edit of ["input", "compositionend"]) byId("text").addEventListener(edit, onTyping);
+  byId("composer").addEventListener("submit", (event) => {
+    event.preventDefault();
+    translate({ scrolls: true });
+  });
+  addEventListener("beforeunload", save);
+  visit.text = byId("text").value || visit.text; // Someone quick may have begun to type.
+  byId("text").focus({ preventScroll: true });
+  translate();
+  document.body.dataset.ready = "";
+}

@@ -1,0 +1,142 @@
+"""One press of Translate, or one pause in typing, as the series of views that the page shows."""
+
+import time
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from translator.cancellation import Cancellation
+from translator.errors import DownloadNeededError, InputError, NoRouteError
+from translator.evaluation.studies.quick_votes import sightings
+from translator.results import Translation
+from translator.service import Translator
+from translator.text.characters import weight
+from translator.text.fragments import FINAL_PUNCTUATION
+from translator.translation.events import Event, Finished, ModelsChosen, Progressed, RouteEnded
+from translator.translation.request import TranslationRequest
+from translator.translation.run import RECOMMENDED
+from translator.translation.source import SourceText
+from translator.web.render import notice, render
+from translator.web.translate.options import Options
+from translator.web.translate.rows import build_rows
+from translator.web.translate.visit import DETECT, Column, Visit, build_columns, link_to, linked_choices
+
+_DRAWING_SECONDS = 0.3  # Between two unfinished views. Work that is done sooner shows none, and so does not flicker.
+_DRAWING_FACTOR = 5  # A long text's view waits this many times as long as the last one took to draw.
+_TELLING_LENGTH = 20  # Characters. The beginning of a sentence often looks like another language.
+_KEEP_TYPING = (
+    "This needs new models, and the text may yet turn out to be in another language. Go on typing, or press Translate."
+)
+
+
+@dataclass(frozen=True)
+class View:
+    results: str  # HTML.
+    texts: dict[str, str] = field(default_factory=dict)  # To copy, by column; and under "best", to swap in.
+    link: dict[str, Any] = field(default_factory=dict)
+    is_final: bool = True
+    awaits_press: bool = False
+
+
+class Board:
+    def __init__(self, translator: Translator, visit: Visit, text: SourceText) -> None:
+        self._translator, self.text, self._via = translator, text, visit.bridge(text)
+        self._is_guess = visit.is_typed and visit.source == DETECT and not _is_telling(text)
+        self._notices: list[str] = []
+        self._best: Translation | None = None
+        try:
+            models = linked_choices(visit, text) | visit.models
+        except InputError as error:
+            models, self._notices = visit.models, [str(error)]
+        if not self._is_guess:
+            visit.models, visit.linked_models = models, None
+        self._columns = {column.slot: column for column in build_columns(translator, text, self._via, models)}
+        self.options = Options(translator.inventory, text, models)
+        self.is_final = False
+
+    @property
+    def columns(self) -> list[Column]:
+        return [c for c in self._columns.values() if c.legs and not isinstance(c.error, NoRouteError)]
+
+    @property
+    def why_alone(self) -> str:
+        return next((str(c.error) for c in self._columns.values() if isinstance(c.error, NoRouteError)), "")
+
+    def follow(self, cancellation: Cancellation, scope: Hashable, *, recommends: bool) -> Iterator[None]:
+        """Runs the translation, and pauses whenever a view is worth drawing."""
+        routes = {slot: column.route for slot, column in self._columns.items()}
+        request = TranslationRequest(
+            [self.text], routes, recommends_at_once=recommends, may_download=not self._is_guess, cache_scope=scope
+        )
+        due, has_news = time.monotonic() + _DRAWING_SECONDS, True
+        with self._translator.run(request, cancellation) as run:
+            while not self.is_final:
+                event = run.next_event(max(0, due - time.monotonic()) if has_news else None)
+                has_news |= bool(event and self._note(event, recommends))
+                # Two whole columns need not wait for the choice between them.
+                are_whole = isinstance(event, RouteEnded) and all(c.translation for c in self._columns.values())
+                if self.is_final or (are_whole and recommends) or (has_news and time.monotonic() >= due):
+                    started = time.monotonic()
+                    yield
+                    drawing = time.monotonic() - started
+                    due, has_news = time.monotonic() + max(_DRAWING_SECONDS, _DRAWING_FACTOR * drawing), False
+
+    def obstacle(self) -> View | None:
+        """What stands in place of the columns."""
+        errors = [column.error for column in self._columns.values()]
+        if self._is_guess and (not self.columns or any(isinstance(error, DownloadNeededError) for error in errors)):
+            return View(notice(_KEEP_TYPING), is_final=self.is_final, awaits_press=True)
+        return None if self.columns else View(notice(self.why_alone, "failure"), is_final=self.is_final)
+
+    def view(self, columns: list[Column] | None = None, titles: list[str] | None = None) -> View:
+        """After a blind vote the columns are in the ballot's order, under its titles."""
+        assert self.text.document
+        columns, count = columns or self.columns, len(self.text.document.sentences)
+        sentences = [[column.sentences.get(place) for place in range(count)] for column in columns]
+        texts = {column.slot: column.translation.text for column in columns if column.translation}
+        best = self._best.text if self._best else next(iter(texts.values()), None)
+        results = render(
+            "translate/results.html",
+            board=self,
+            columns=list(zip(columns, titles or [column.title for column in columns], strict=True)),
+            rows=build_rows(self.text, sentences),
+            best=self._best,
+            is_reveal=bool(titles),
+            labelled=sightings(sentence.text for column in columns for sentence in column.sentences.values()),
+        )
+        texts |= {"best": best} if best is not None and self.is_final else {}
+        return View(results, texts, link_to(self.text, self._via, columns), self.is_final)
+
+    @property
+    def shared_warnings(self) -> list[str]:
+        """What holds for every column, such as the starter's label, is said once."""
+        own = [column.translation.model_warnings if column.translation else () for column in self.columns]
+        return [*self._notices, *(warning for warning in own[0] if all(warning in others for others in own))]
+
+    def _note(self, event: Event, recommends: bool) -> bool:
+        """Whether it changes what is shown."""
+        match event:
+            case ModelsChosen(slot, steps):
+                self._columns[slot].steps = steps
+            case Progressed(slot, progress, sentences) if slot != RECOMMENDED:
+                self._columns[slot].progress = progress
+                self._columns[slot].sentences |= sentences
+            case RouteEnded(slot, (translation,)):
+                self._columns[slot].translation = translation
+                self._columns[slot].sentences = dict(enumerate(translation.sentences))
+            case RouteEnded(slot, error=error):
+                self._columns[slot].error, self._columns[slot].sentences = error, {}
+            case Finished((result,)):
+                self.is_final = True
+                self._best = result.recommended() if recommends and result.recommended else None
+                for slot, error in result.errors.items():
+                    self._columns[slot].error = error
+            case _:
+                return False
+        return True
+
+
+def _is_telling(text: SourceText) -> bool:
+    """Whether a text that is still being typed tells its language well enough to download models for it."""
+    typed = text.text.strip()
+    return text.detection.is_sure and (weight(typed) >= _TELLING_LENGTH or bool(FINAL_PUNCTUATION.search(typed)))

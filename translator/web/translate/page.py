@@ -1,0 +1,143 @@
+"""The page's components, and the server's side of their events."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from typing import Any
+
+import gradio as gr
+from cachetools import LRUCache
+
+from translator.cancellation import Cancellation
+from translator.errors import InputError, as_translator_error
+from translator.evaluation.studies.quick_votes import QuickVotes
+from translator.languages import base_language, language_name, native_name, other_names
+from translator.service import Translator
+from translator.web.admission import MOST_CHARACTERS
+from translator.web.examples import EXAMPLES
+from translator.web.limits import Limits
+from translator.web.render import notice, render
+from translator.web.translate.blind import BallotBox, SentVote
+from translator.web.translate.board import Board, View
+from translator.web.translate.visit import DETECT, Visit
+
+_OPEN_PAGES = 1_000
+_SCRIPT = 'const page = import(new URL("ui/page.js", document.baseURI));'
+# Admission answers at once where Gradio would queue, so there is no limit here.
+_EVENT: dict[str, Any] = {
+    "show_progress": "hidden",
+    "api_visibility": "private",
+    "trigger_mode": "multiple",
+    "concurrency_limit": None,
+}
+
+
+class Handlers:
+    def __init__(self, translator: Translator, votes: QuickVotes, limits: Limits) -> None:
+        self._translator, self._limits, self._can_vote = translator, limits, not votes.refusal
+        self._ballots = BallotBox(votes, limits, _OPEN_PAGES)
+        self._newest: LRUCache[str, tuple[int, Cancellation]] = LRUCache(_OPEN_PAGES)  # Each open page's request.
+        self._lock = threading.Lock()
+
+    def translate(self, event: gr.EventData, request: gr.Request) -> Iterator[Any]:
+        """The browser shows only the views that answer its newest request."""
+        told: dict[str, Any] = {}
+        try:
+            visit = Visit.model_validate(event.visit)
+            told["number"] = visit.number
+            for view in self._views(visit, told, request, self._supersede(request, visit.number)):
+                yield told | vars(view)
+        except CancelledError:
+            pass
+        except Exception as error:
+            yield told | vars(View(notice(str(as_translator_error(error)), "failure")))
+        yield gr.skip()  # Gradio sends the last value again when the event ends.
+
+    def vote(self, event: gr.EventData, request: gr.Request) -> dict[str, Any]:
+        sent = SentVote.model_validate(event.vote)
+        view = self._ballots.cast(sent, request.session_hash or "", self._limits.visitor(request))
+        return {"number": sent.number, "vote": True} | vars(view)
+
+    def leave(self, request: gr.Request) -> None:
+        with self._lock:
+            _, cancellation = self._newest.pop(request.session_hash or "", (0, Cancellation()))
+        cancellation.cancel()
+
+    def _supersede(self, request: gr.Request, number: int) -> Cancellation:
+        """Of a page's two requests the older is cancelled, whichever came first."""
+        own, page = (number, Cancellation()), request.session_hash or ""
+        with self._lock:
+            older, self._newest[page] = sorted([self._newest.get(page, (-1, Cancellation())), own], key=lambda r: r[0])
+        older[1].cancel()
+        return own[1]
+
+    def _views(
+        self, visit: Visit, told: dict[str, Any], request: gr.Request, cancellation: Cancellation
+    ) -> Iterator[View]:
+        """`told` gathers what goes with every view."""
+        inventory, page = self._translator.inventory, request.session_hash or ""
+        problems = visit.settle_languages()
+        told["visit"] = visit.model_dump(include={"source", "target", "via", "detour"})
+        told["names"] = {tag: language_name(tag) for tag in (visit.source, visit.target) if tag != DETECT}
+        told["reached"] = "" if visit.source == DETECT else " ".join(inventory.targets(visit.source, visit.via))
+        if len(visit.text) > MOST_CHARACTERS:
+            problems.append(
+                f"The text has {len(visit.text):,} characters, and the page takes {MOST_CHARACTERS:,}. "
+                "Translate it in parts, or whole with `translator translate --input FILE`."
+            )
+        if problems:
+            raise InputError(" ".join(problems))
+        if not visit.text.strip():
+            yield View(render("translate/placeholder.html", via=visit.via))
+            return
+        with self._limits.translation(self._limits.visitor(request), len(visit.text)):
+            (text,) = self._translator.read([visit.text], visit.target, visit.source, via=visit.via)
+            told["status"] = render("translate/status.html", text=text, is_detected=visit.source == DETECT)
+            told["language"] = (text.contradiction or text.detection).language
+            if not text.needs_model:
+                yield View(render("translate/unchanged.html", text=text))
+                return
+            is_blind, has_linked_models = visit.blind and self._can_vote, bool(visit.linked_models)
+            board = Board(self._translator, visit, text)
+            told["visit"] |= visit.model_dump(include={"models", "linked_models"}) if has_linked_models else {}
+            for _ in board.follow(cancellation, page or object(), recommends=not is_blind):
+                yield board.obstacle() or (self._ballots.view(board, page) if is_blind else board.view())
+
+
+def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Limits) -> None:
+    handlers, inventory = Handlers(translator, votes, limits), translator.inventory
+    sources, targets = inventory.sources(), inventory.targets() | set(inventory.varieties)
+    languages = [
+        {
+            "tag": tag,
+            "name": language_name(tag),
+            "native": native_name(tag),
+            "others": other_names(tag),
+            "common": base_language(tag) in inventory.common_languages,
+            "source": tag in sources,
+            "target": tag in targets,
+        }
+        for tag in sources | targets
+    ]
+    languages.sort(key=lambda language: (not language["common"], language["name"]))
+    plain: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
+    gr.HTML(render("masthead.html", page="translate"), **plain)
+    composer = gr.HTML(
+        render("translate/composer.html", refusal=votes.refusal),
+        js_on_load=_SCRIPT + 'page.then(p => p.composer(props.languages, data => trigger("translate", data)));',
+        apply_default_css=False,
+        languages=languages,
+    )
+    gr.HTML(render("translate/examples.html", examples=EXAMPLES), elem_id="examples", **plain)
+    # Its value is the last view that arrived. The script puts that into `shown`, unless it is outdated.
+    results = gr.HTML(
+        html_template='${typeof shown === "string" ? shown : placeholder}',
+        js_on_load=_SCRIPT + 'page.then(p => p.results(element, props, watch, data => trigger("vote", data)));',
+        apply_default_css=False,
+        elem_id="results",
+        placeholder=render("translate/placeholder.html", via=Visit().via),
+    )
+    gr.HTML(render("translate/colophon.html", refusal=votes.refusal), elem_id="colophon", **plain)
+    composer.translate(handlers.translate, None, results, **_EVENT)
+    results.vote(handlers.vote, None, results, **_EVENT)
+    page.unload(handlers.leave)
