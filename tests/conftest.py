@@ -1,12 +1,17 @@
+import hashlib
+import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import hypothesis
 import pytest
+from filelock import FileLock
 
 from tests.support.hub import LoopbackHub
 
@@ -41,12 +46,49 @@ def test_data():
 
 
 @pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
+def made_once(tmp_path_factory):
+    """A folder by its name, which the first test process to need it fills."""
+    base = tmp_path_factory.getbasetemp()
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "made-once"
+
+    def folder(name, fill):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / name).exists():
+                fill(draft := tmp_path_factory.mktemp("draft") / name)
+                draft.rename(root / name)
+        return root / name
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny(made_once):
     """The folder of a tiny model, by its catalogue name."""
     from tests.support.models import LESSONS, train_model
 
-    root = tmp_path_factory.mktemp("tiny")
-    return lambda name: root / name if (root / name).exists() else train_model(root / name, LESSONS[name])
+    return lambda name: made_once(name, lambda folder: train_model(folder, LESSONS[name]))
+
+
+@pytest.fixture(scope="session")
+def shared_parts(made_once):
+    """Translators share what never changes: the catalogue, the detector, and each checkpoint's conversion."""
+    from translator import service
+    from translator.models.conversion import converter
+
+    def convert(checkpoint, output, precision):
+        def fill(folder):
+            folder.mkdir()
+            converter.convert(checkpoint, folder, precision)
+
+        files = sorted(path for path in checkpoint.iterdir() if path.is_file())
+        digest = hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in files)).hexdigest()
+        shutil.copytree(made_once(f"{digest[:16]}-{precision}", fill), output, dirs_exist_ok=True)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("translator.models.library.convert_in_child", convert)
+        patch.setattr(service, "load_catalogue", cache(service.load_catalogue))
+        patch.setattr(service, "Detector", cache(service.Detector))
+        yield
 
 
 @pytest.fixture
@@ -56,12 +98,10 @@ def german_french_hub(hub, tiny):
 
 
 @pytest.fixture
-def make_translator(tmp_path, monkeypatch):
-    """Translators that share one home. They convert in this process, sparing each model an import of torch."""
+def make_translator(shared_parts, tmp_path):
+    """Translators that share one home."""
     from translator import Settings, Translator
-    from translator.models.conversion import converter
 
-    monkeypatch.setattr("translator.models.library.convert_in_child", converter.convert)
     return lambda **settings: Translator(Settings(**{"home": tmp_path / "home", **settings}))
 
 
@@ -81,12 +121,34 @@ def load_converted(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def starter(tmp_path_factory):
+def starter(shared_parts, tmp_path_factory):
+    """For tests that need any text translated. None may depend on its wording."""
     from translator import Settings, Translator
 
     translator = Translator(Settings(home=tmp_path_factory.mktemp("starter"), model_source="starter"))
     translator.warm_up()
     return translator
+
+
+@pytest.fixture(scope="session")
+def learnt(shared_parts, tiny, tmp_path_factory):
+    """It has tiny models at hand, from German into French: directly, through English and through Spanish."""
+    from translator import Settings, Translator
+
+    folder = tmp_path_factory.mktemp("learnt")
+    for pair in ("de-fr", "de-en", "en-fr", "de-es", "es-fr"):
+        shutil.copytree(tiny(f"opus-mt-{pair}"), folder / "models" / f"opus-mt-{pair}")
+    return Translator(Settings(home=folder / "home", models=folder / "models", model_source="hub"))
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """Every search that the engine is given."""
+    from translator.engine.batches import SearchBatch
+
+    searches, add = [], SearchBatch.add
+    monkeypatch.setattr(SearchBatch, "add", lambda batch, new: searches.extend(new) or add(batch, new))
+    return searches
 
 
 @pytest.fixture(scope="session")
@@ -97,8 +159,29 @@ def catalogue():
 
 
 @pytest.fixture
-def command(tmp_path):
-    """Runs `translator` as a process of its own. Keyword arguments in capitals are environment variables."""
+def command(shared_parts, tmp_path):
+    """Runs `translator` in this process. Keyword arguments in capitals are environment variables."""
+    from translator.cli import main
+
+    def run(*arguments, stdin=b"", **variables):
+        streams = {"stdin": stdin, "stdout": b"", "stderr": b""}
+        streams = {name: io.TextIOWrapper(io.BytesIO(content), "utf-8") for name, content in streams.items()}
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in {"TRANSLATOR_HOME": tmp_path / "home", **variables}.items():
+                patch.setenv(name, str(value))
+            for name, stream in streams.items():
+                patch.setattr(sys, name, stream)
+            with pytest.raises(SystemExit) as exit_:
+                main(list(map(str, arguments)))
+        out, err = (streams[name].detach().getvalue().decode() for name in ("stdout", "stderr"))
+        return subprocess.CompletedProcess(arguments, exit_.value.code or 0, out, err)
+
+    return run
+
+
+@pytest.fixture
+def process(tmp_path):
+    """The same as a process of its own: for signals, the converter's child, and variables that libraries read once."""
 
     def run(*arguments, stdin=b"", wait=True, outside=False, **variables):
         inherited = dict(os.environ)
@@ -106,7 +189,7 @@ def command(tmp_path):
             del inherited["HF_ENDPOINT"]
             inherited |= json.loads(inherited["REAL_HUB"])
         environment = {**inherited, "TRANSLATOR_HOME": tmp_path / "home", **variables}
-        process = subprocess.Popen(
+        child = subprocess.Popen(
             [sys.executable, "-m", "translator", *map(str, arguments)],
             env={name: str(value) for name, value in environment.items()},
             stdin=subprocess.PIPE,
@@ -114,8 +197,8 @@ def command(tmp_path):
             stderr=subprocess.PIPE,
         )
         if not wait:
-            return process
-        out, err = process.communicate(stdin, timeout=900)
-        return subprocess.CompletedProcess(arguments, process.returncode, out.decode(), err.decode())
+            return child
+        out, err = child.communicate(stdin, timeout=900)
+        return subprocess.CompletedProcess(arguments, child.returncode, out.decode(), err.decode())
 
     return run

@@ -62,8 +62,8 @@ def opus_mt_home(tmp_path_factory):
     return tmp_path_factory.mktemp("live")
 
 
-def test_t5_small_is_downloaded_converted_and_translates_news(t5_given, command):
-    result = command("translate", "--to", "de", "--model", T5, "--json", " ".join(NEWS), outside=True)
+def test_t5_small_is_downloaded_converted_and_translates_news(t5_given, process):
+    result = process("translate", "--to", "de", "--model", T5, "--json", " ".join(NEWS), outside=True)
     assert result.returncode == 0, result.stderr
     direct = json.loads(result.stdout)["direct"]
     assert (direct["steps"], direct["warnings"]) == ([{"model": T5, "token": "translate English to German:"}], [])
@@ -100,9 +100,9 @@ def test_t5_small_in_float32_equals_transformers(t5_given, tmp_path, load_conver
         ("opus-mt-en-ROMANCE", "en", "es", "The dog drinks water.", ">>es<<", "perro"),
     ],
 )
-def test_opus_mt(command, opus_mt_home, model, source, target, text, token, word):
+def test_opus_mt(process, opus_mt_home, model, source, target, text, token, word):
     arguments = ("translate", "--from", source, "--to", target, "--model", model, "--route", "direct", "--json", text)
-    result = command(*arguments, outside=True, TRANSLATOR_HOME=opus_mt_home, TRANSLATOR_MODEL_SOURCE="hub")
+    result = process(*arguments, outside=True, TRANSLATOR_HOME=opus_mt_home, TRANSLATOR_MODEL_SOURCE="hub")
     assert result.returncode == 0, result.stderr
     direct = json.loads(result.stdout)["direct"]
     assert (direct["steps"], direct["warnings"]) == ([{"model": f"Helsinki-NLP/{model}", "token": token}], [])

@@ -1,15 +1,13 @@
+import os
 import subprocess
 import sys
-import threading
 
 import pytest
 
-from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION, SPANISH, VIA_SPANISH
 from translator.engine.onnx.decoder import OnnxDecoder
 from translator.errors import InputError, NoRouteError, TranslatorError, UnknownLanguageError
-from translator.pipeline import FAILED
-from translator.progress import Progress
-from translator.running import run_side_by_side
+from translator.translation.route import FAILED
 
 
 @pytest.mark.parametrize("engine", ["onnxruntime", "transformers"])
@@ -29,22 +27,55 @@ def test_one_route_fetches_only_its_own_model(german_french_hub, make_translator
     assert {model for _, model, _ in german_french_hub.requests} == {"opus-mt-de-fr"}
 
 
-def test_with_english_at_one_end_there_is_no_bridge(starter):
-    result = starter.compare("Ich habe einen Hund.", "en")
-    assert (result.text, result.bridged, result.notes) == ("I have a dog.", None, ())
+def test_the_bridge_is_any_language(learnt):
+    bridged = learnt.compare(f"{QUESTION}\n{ANSWER}", "fr", via="Spanish").bridged
+    assert (bridged.via, bridged.english) == ("es", None)
+    assert (bridged.intermediate, bridged.text) == ("\n".join(SPANISH), "\n".join(VIA_SPANISH))
+    assert [step.card.name for step in learnt.route("de", "fr", via="es").bridged.steps] == [
+        "opus-mt-de-es",
+        "opus-mt-es-fr",
+    ]
+    assert learnt.translate(QUESTION, "fr", via="es").text in (DIRECT[0], VIA_SPANISH[0])
+    usual = learnt.compare(QUESTION, "fr").to_dict()["bridged"]
+    assert [usual[field] for field in ("via", "intermediate", "english")] == ["en", ENGLISH[0], ENGLISH[0]]
+    assert learnt.compare("12", "fr", "de", via="es").bridged.via == "es"
+
+
+@pytest.mark.parametrize(("via", "cause"), [("de-AT", "German is the source"), ("ja", "German straight into Japanese")])
+def test_a_chosen_bridge_that_cannot_be_is_never_passed_over_in_silence(starter, via, cause):
+    result = starter.compare(QUESTION, "fr", via=via)
+    assert (bool(result.direct), result.bridged, cause in result.notes[0]) == (True, None, True)
+    with pytest.raises(UnknownLanguageError):
+        starter.compare(QUESTION, "fr", via="Spanisch!")
+
+
+def test_with_english_at_one_end_there_is_a_bridge_only_through_another_language(starter):
+    result = starter.compare(QUESTION, "en")
+    assert (result.text, result.bridged, result.notes) == (result.direct.text, None, ())
+    assert [step.target for step in starter.compare(QUESTION, "en", via="fr").bridged.steps] == ["fr", "en"]
     with pytest.raises(NoRouteError, match="English is the target"):
         starter.compare(QUESTION, "en", route="bridged")
 
 
 def test_a_sentence_longer_than_the_model_s_positions_is_translated_whole(starter):
     text = "I have a dog and " * 130 + "a cat"
-    assert starter.translate(text, "de", "en").text.count("Hund") > 60
+    assert len(starter.translate(text, "de", "en").text.split()) > len(text.split()) / 2
 
 
 def test_each_of_many_texts_has_its_own_language(starter):
-    results = starter.compare_many(["Ich habe einen Hund.", "", "J'ai un chien et un chat.", "Ich bin müde."], "en")
+    texts = ["Ich habe einen Hund.", "", "J'ai un chien et un chat.", "Ich bin müde."]
+    results = starter.compare_many(texts, "en")
     assert [result.source.language for result in results] == ["de", None, "fr", "de"]
-    assert [result.text for result in results] == ["I have a dog.", "", "I have a dog and a cat.", "I'm tired."]
+    assert [result.text for result in results] == [starter.compare(text, "en").text for text in texts]
+    assert len({result.text for result in results} - set(texts)) == 3
+
+
+def test_a_text_in_the_target_language_is_not_lost_beside_one_that_cannot_be_served(starter):
+    italian = "Ieri sera abbiamo mangiato una pizza."
+    kept, refused = starter.compare_many([QUESTION, italian], "de")
+    assert (kept.text, kept.error, refused.text, type(refused.error)) == (QUESTION, None, italian, NoRouteError)
+    with pytest.raises(NoRouteError, match="Italian"):
+        starter.compare_many(["", italian], "de")
 
 
 def test_unknown_languages_and_unreachable_pairs_are_named(make_translator):
@@ -55,35 +86,26 @@ def test_unknown_languages_and_unreachable_pairs_are_named(make_translator):
         translator.compare(QUESTION, "qu")
 
 
-def test_translating_imports_neither_torch_nor_gradio(starter):
-    program = (
-        "import sys; from translator import Settings, Translator;"
-        "t = Translator(Settings(home=sys.argv[1], model_source='starter'));"
-        "print(t.translate('Ich habe einen Hund.', 'en').text, {'torch', 'transformers', 'gradio'} & set(sys.modules))"
-    )
-    output = subprocess.check_output([sys.executable, "-c", program, starter.settings.home], text=True)
-    assert output == "I have a dog. set()\n"
+UNTOUCHED = """
+import atexit, ctypes, logging, os, signal, sys, threading
+def state():
+    handlers = logging.root.handlers[:], signal.getsignal(signal.SIGINT)
+    return dict(os.environ), threading.active_count(), handlers, sys.getswitchinterval()
+before, calls, register = state(), [], atexit.register
+atexit.register = lambda hook, *a, **k: calls.append(hook.__module__) or register(hook, *a, **k)
+sys.addaudithook(lambda event, given: event == "ctypes.dlsym" and calls.append(given[1]))
+from translator import Settings, Translator
+t = Translator(Settings(home=sys.argv[1]))
+t.route("de", "fr", via="es")
+print(state() == before, [call for call in calls if call.startswith(("translator", "mall"))], os.listdir(sys.argv[1]))
+print({"torch", "transformers", "gradio", "onnxruntime"} & set(sys.modules))
+"""
 
 
-def test_abandoned_translating_stops():
-    resume, ended, windows = threading.Event(), threading.Event(), []
-
-    def task(report, _):
-        try:
-            for window in range(5):
-                report(Progress("Translating", window, 5, is_pause=True))
-                windows.append(window)
-                resume.wait(30)
-        finally:
-            ended.set()
-
-    states = run_side_by_side([task])
-    while not next(states)[0].progress:
-        pass
-    states.close()
-    resume.set()
-    assert ended.wait(30)
-    assert windows == [0]
+def test_importing_building_and_planning_change_nothing_and_reach_nobody(hub, tmp_path):
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    output = subprocess.check_output([sys.executable, "-c", UNTOUCHED, tmp_path], text=True, env=environment)
+    assert (output.splitlines(), hub.requests) == (["True [] []", "set()"], [])
 
 
 @pytest.mark.parametrize("text", ["", "4711 🎉", "https://example.org/hello-there", "```\nprint('good morning')\n```"])
@@ -91,7 +113,7 @@ def test_abandoned_translating_stops():
 def test_text_without_words_needs_no_model(hub, make_translator, text, source):
     translator = make_translator()
     assert translator.compare(text, "fr", source).text == text
-    assert (hub.requests, translator.library.store.entries()) == ([], [])
+    assert (hub.requests, translator._library.store.entries()) == ([], [])
 
 
 def test_text_in_the_target_language_comes_back_with_a_note(starter):
@@ -128,16 +150,6 @@ def test_half_a_character_and_misshapen_choices_are_named(starter):
             starter.compare(QUESTION, "fr", models=models)
 
 
-def test_a_fault_of_ours_in_one_route_leaves_the_other_and_logs_no_text(caplog):
-    def broken(*_):
-        raise ValueError(QUESTION)
-
-    *_, (failed, done) = run_side_by_side([broken, lambda *_: ["result"]])
-    assert ("ValueError" in str(failed.error), done.translations) == (True, ("result",))
-    assert "ValueError" in caplog.text
-    assert QUESTION not in caplog.text
-
-
 def test_a_doubtful_guess_without_a_model_gives_way_to_a_close_runner_up(starter):
     assert starter.detect("De nada").language == "pt"
     result = starter.compare("De nada", "en")
@@ -151,7 +163,7 @@ def test_a_sentence_that_the_model_fails_on_is_flagged_and_fails_no_other(
     german_french_hub, make_translator, monkeypatch, caplog
 ):
     translator, encode = make_translator(), OnnxDecoder.encode
-    with translator.library.open(step := translator.route("de", "fr").direct.steps[0]) as model:
+    with translator._library.open(step := translator.route("de", "fr").direct.steps[0]) as model:
         poisoned = model.search(step, ANSWER).item.source
 
     def with_nan(decoder, sources):

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION, SPANISH, VIA_SPANISH
 from translator.cli.translate import print_table
 
 DOG = "Ich habe einen Hund."
@@ -14,48 +15,64 @@ def run(command, starter):
     return partial(command, TRANSLATOR_HOME=starter.settings.home, TRANSLATOR_MODEL_SOURCE="starter")
 
 
-def test_a_pipe_gets_the_translation_alone_with_the_file_s_own_line_ends(run, tmp_path):
-    (tmp_path / "in.txt").write_bytes(f"\ufeff{DOG}\r\n\r\nIch bin müde.\r\n".encode())
-    result = run("translate", "--to", "en", "--input", tmp_path / "in.txt")
-    assert result.stdout == "I have a dog.\r\n\r\nI'm tired.\r\n"
-    assert "starter model" in result.stderr
+@pytest.fixture
+def with_learnt(command, learnt):
+    return partial(command, TRANSLATOR_HOME=learnt.settings.home, TRANSLATOR_MODELS=learnt.settings.models)
 
 
-def test_both_routes_are_labelled(run):
-    lines = run("translate", "--to", "fr", "--route", "both", stdin=DOG.encode()).stdout.splitlines()
-    assert lines == [
-        "Direct (starter >>fr<<):",
-        "J'ai un chien.",
-        "",
-        "Via English (starter >>en<< → starter >>fr<<):",
-        "J'ai un chien.",
+def test_a_pipe_gets_the_translation_alone_with_the_file_s_own_line_ends(with_learnt, tmp_path):
+    (tmp_path / "in.txt").write_bytes(f"\ufeff{QUESTION}\r\n\r\n{ANSWER}\r\n".encode())
+    result = with_learnt("translate", "--to", "en", "--input", tmp_path / "in.txt")
+    assert result.stdout == "{}\r\n\r\n{}\r\n".format(*ENGLISH)
+
+
+@pytest.mark.parametrize(
+    ("via", "heading", "text"),
+    [
+        ((), "Via English (opus-mt-de-en → opus-mt-en-fr):", BRIDGED[0]),
+        (("--via", "es"), "Via Spanish (opus-mt-de-es → opus-mt-es-fr):", VIA_SPANISH[0]),
+    ],
+)
+def test_both_routes_are_labelled(with_learnt, via, heading, text):
+    lines = with_learnt("translate", "--to", "fr", "--route", "both", *via, stdin=QUESTION.encode()).stdout.splitlines()
+    assert lines == ["Direct (opus-mt-de-fr):", DIRECT[0], "", heading, text]
+
+
+def test_route_download_evaluate_and_studies_take_a_bridge(command, hub, tiny, tmp_path):
+    hub.publish(*map(tiny, ("opus-mt-de-fr", "opus-mt-de-es", "opus-mt-es-fr")))
+    pair = "--from", "de", "--to", "fr", "--via", "es"
+    assert "opus-mt-de-es → Helsinki-NLP/opus-mt-es-fr" in command("route", *pair).stdout
+    assert re.findall("opus-mt-(.*)", command("models", "download", *pair).stdout) == ["de-fr", "de-es", "es-fr"]
+    (tmp_path / "set.tsv").write_text(f"de\tfr\n{QUESTION}\t{VIA_SPANISH[0]}\n{ANSWER}\t{VIA_SPANISH[1]}\n")
+    scored = command("evaluate", "--test", tmp_path / "set.tsv", "--pairs", "de-fr", "--via", "es", "--json")
+    assert [(row["route"], row["via"]) for row in json.loads(scored.stdout) if row["chrf"] == 100 and "via" in row] == [
+        ("bridged", "es")
     ]
+    made = command("study", "create", "bridges", tmp_path / "set.tsv", *pair, "--json")
+    assert json.loads(made.stdout)["systems"] == ["direct", "bridged via es"]
 
 
-def test_a_terminal_gets_columns(starter, capsys):
-    print_table([starter.compare("Ich bin Lehrerin.", "fr"), starter.compare("[12]", "fr")])
+def test_a_terminal_gets_columns(learnt, capsys):
+    print_table([learnt.compare(ANSWER, "fr", via="es"), learnt.compare("[12]", "fr")])
     lines = capsys.readouterr().out.splitlines()
-    assert any("suis enseignante." in line and "suis enseignant." in line for line in lines)
-    assert lines[-1] == "[12]"
+    (place,) = (place for place, line in enumerate(lines) if DIRECT[1] in line and VIA_SPANISH[1] in line)
+    assert (lines[place + 1].strip(), lines[-1]) == (SPANISH[1], "[12]")
 
 
-def test_lines_give_one_object_each(run):
-    text = f"{DOG}\n\nJ'ai un chien et un chat.\n"
-    results = map(
-        json.loads, run("translate", "--to", "en", "--lines", "--json", stdin=text.encode()).stdout.splitlines()
-    )
-    assert [(result["source"]["language"], result["text"]) for result in results] == [
-        ("de", "I have a dog."),
-        (None, ""),
-        ("fr", "I have a dog and a cat."),
+def test_lines_give_one_object_each(run, starter):
+    texts = [DOG, "", "J'ai un chien et un chat."]
+    printed = run("translate", "--to", "en", "--lines", "--json", stdin="\n".join(texts).encode()).stdout
+    assert [(result["source"]["language"], result["text"]) for result in map(json.loads, printed.splitlines())] == [
+        (language, starter.translate(text, "en").text) for language, text in zip(("de", None, "fr"), texts, strict=True)
     ]
 
 
-def test_a_line_that_cannot_be_served_costs_no_other_line(run):
-    italian = "Ieri sera abbiamo mangiato una pizza."
+def test_a_line_that_cannot_be_served_costs_no_other_line(run, starter):
+    italian, dog = "Ieri sera abbiamo mangiato una pizza.", starter.translate(DOG, "en").text
     result = run("translate", "--to", "en", "--lines", f"{DOG}\n{italian}\n{DOG}")
-    assert (result.returncode, result.stdout.splitlines()) == (2, ["I have a dog.", italian, "I have a dog."])
+    assert (result.returncode, result.stdout.splitlines()) == (2, [dog, italian, dog])
     assert "Line 2: No available model translates from Italian" in result.stderr
+    assert "starter model" in result.stderr
 
 
 def test_a_long_file_shows_progress_and_keeps_every_line(run):

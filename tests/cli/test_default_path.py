@@ -1,4 +1,4 @@
-"""The whole default path, in real processes, against the hub on loopback."""
+"""The whole default path, against the hub on loopback."""
 
 import json
 
@@ -7,17 +7,18 @@ from tests.support.models import BRIDGED, DIRECT, ENGLISH, QUESTION, copy_model,
 TRANSLATE = ("translate", "--to", "fr", "--json", QUESTION)
 
 
-def test_download_convert_token_both_routes_and_restart_offline(hub, tiny, command, tmp_path):
+def test_download_convert_token_both_routes_and_restart_offline(hub, tiny, command, process, tmp_path):
     pickled = to_pickle(copy_model(tiny("opus-mt-de-en"), tmp_path))
     hub.publish(tiny("opus-mt-de-fr"), pickled, tiny("opus-mt-en-fr"), tiny("opus-mt-en-ROMANCE"))
     to_brazil = ("translate", "--to", "pt-BR", "--route", "bridged", "--json", QUESTION)
-    first, brazil = command(*TRANSLATE), command(*to_brazil)
+    brazil, first = command(*to_brazil), process(*TRANSLATE)
     assert "Downloading opus-mt-de-fr" in first.stderr
 
     def route(text, english, *models):
         steps = [{"model": f"Helsinki-NLP/{model}", "token": None} for model in models]
         sentences = [{"source": QUESTION, "text": text}]
-        return {"text": text, "english": english, "steps": steps, "sentences": sentences, "warnings": []}
+        between = {"via": english and "en", "intermediate": english, "english": english}
+        return {"text": text, **between, "steps": steps, "sentences": sentences, "warnings": []}
 
     def check(run):
         result = json.loads(run.stdout)
@@ -43,22 +44,22 @@ def test_download_convert_token_both_routes_and_restart_offline(hub, tiny, comma
     assert not hub.requests
 
 
-def test_after_a_killed_download_two_processes_at_once_fetch_the_model_once(german_french_hub, command, tmp_path):
+def test_after_a_killed_download_two_processes_at_once_fetch_the_rest_once(german_french_hub, process, tmp_path):
     hub, store = german_french_hub, tmp_path / "home" / "store"
     gate = hub.hold("opus-mt-de-fr")
-    killed = command(*TRANSLATE, "--route", "direct", wait=False)
+    killed = process(*TRANSLATE, "--route", "direct", wait=False)
     assert hub.half_sent.wait(120)
     killed.kill()
     killed.communicate()
     gate.set()
-    assert list(store.glob("staging/*/*"))
+    assert list(store.glob("downloads/*/*/*"))
     assert not list(store.glob("converted/*"))
 
     hub.requests.clear()
-    rivals = [command(*TRANSLATE, "--route", "direct", wait=False) for _ in range(2)]
+    rivals = [process(*TRANSLATE, "--route", "direct", wait=False) for _ in range(2)]
     assert [json.loads(rival.communicate()[0])["text"] for rival in rivals] == [DIRECT[0]] * 2
-    assert hub.downloads("opus-mt-de-fr").count("model.safetensors") == 1
-    assert not list(store.glob("staging/*"))
+    assert hub.downloads("opus-mt-de-fr") == ["model.safetensors"]
+    assert [*store.glob("staging/*"), *store.glob("downloads/*/")] == []
 
 
 def test_models_download_list_and_remove(hub, tiny, command):
@@ -75,10 +76,10 @@ def test_models_download_list_and_remove(hub, tiny, command):
     assert states() == {"starter": "packaged"}
 
 
-def test_corrupt_weights_are_named(tiny, command, tmp_path):
+def test_corrupt_weights_are_named(tiny, process, tmp_path):
     folder = copy_model(tiny("opus-mt-de-fr"), tmp_path / "mine")
     (folder / "model.safetensors").write_bytes((folder / "model.safetensors").read_bytes()[:5000])
-    result = command("translate", "--to", "fr", QUESTION, "--route", "direct", TRANSLATOR_MODELS=folder.parent)
+    result = process("translate", "--to", "fr", QUESTION, "--route", "direct", TRANSLATOR_MODELS=folder.parent)
     assert (result.returncode, result.stdout) == (2, "")
     assert "opus-mt-de-fr is corrupt" in result.stderr
     assert f"Replace the files in {folder}" in result.stderr

@@ -13,9 +13,9 @@ TEXT = "\n\n".join(f"Meine Schwester hat gestern {number} neue Bücher gekauft."
 
 
 @pytest.fixture
-def start(command, starter):
+def start(process, starter):
     home = starter.settings.home
-    return lambda *arguments: command(*arguments, wait=False, TRANSLATOR_HOME=home, TRANSLATOR_MODEL_SOURCE="starter")
+    return lambda *arguments: process(*arguments, wait=False, TRANSLATOR_HOME=home, TRANSLATOR_MODEL_SOURCE="starter")
 
 
 def interrupted(process):

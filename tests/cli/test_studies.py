@@ -44,13 +44,13 @@ def test_evaluate_scores_a_folders_model_without_asking_the_hub(command, tmp_pat
     assert hub.requests == []
 
 
-def test_twenty_raters_and_a_kill_lose_no_acknowledged_vote(command, tmp_path):
+def test_twenty_raters_and_a_kill_lose_no_acknowledged_vote(process, tmp_path):
     store = StudyStore(tmp_path / "home")
     link = make_study(store, 400, per_rater=400)
     acknowledged, tokens, enough = {}, {}, threading.Event()
 
     def serve():
-        server = command("serve", wait=False, TRANSLATOR_MODEL_SOURCE="hub")
+        server = process("serve", wait=False, TRANSLATOR_MODEL_SOURCE="hub")
         address, key = (re.search(p, server.stdout.readline().decode())[1] for p in (r"(http\S+)", r"key is (\w+)"))
         return server, address, key
 

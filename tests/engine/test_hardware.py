@@ -23,6 +23,14 @@ def test_threads_follow_a_space_s_share_of_cores(monkeypatch, cores, workers, th
         read_settings()
 
 
+@pytest.mark.parametrize(("quota", "is_limited"), [("100000 100000", True), ("max 100000", False)])
+def test_threads_follow_a_container_s_quota(monkeypatch, tmp_path, quota, is_limited):
+    (tmp_path / "cpu.max").write_text(quota)
+    monkeypatch.setattr(hardware, "_CONTAINER_QUOTA", tmp_path / "cpu.max")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(6), raising=False)
+    assert find_hardware(read_settings()).workers == (1 if is_limited else 6)
+
+
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system cannot pin a process")
 def test_threads_follow_the_cores_that_the_process_may_use():
     allowed = os.sched_getaffinity(0)
@@ -34,24 +42,35 @@ def test_threads_follow_the_cores_that_the_process_may_use():
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
-def test_a_gpu_that_does_not_work_gives_way_to_the_cpu_unless_it_was_asked_for(
+def test_a_gpu_that_does_not_work_says_so_and_gives_way_to_the_cpu_unless_it_was_asked_for(
     german_french_hub, make_translator, monkeypatch
 ):
-    monkeypatch.setattr(hardware, "version", lambda _: "2.13.0")
-    monkeypatch.setattr(hardware, "_has_driver", lambda: True)
-    monkeypatch.setattr(hardware, "cuda_obstacle", hardware.cuda_obstacle.__wrapped__)
-    assert make_translator().compare(QUESTION, "fr", "de", route="direct").text == DIRECT[0]
+    assert make_translator().compare(QUESTION, "fr", "de", route="direct").warnings == ()
+    monkeypatch.setattr(hardware, "_why_no_gpu", lambda: None)
+    result = make_translator().compare(QUESTION, "fr", "de", route="direct")
+    assert (result.text, result.warnings[0].startswith("The GPU failed (")) == (DIRECT[0], True)
+    assert make_translator(device="cpu").compare(QUESTION, "fr", "de", route="direct").warnings == ()
     with pytest.raises(ModelError, match=r"CUDA cannot be used: .*(CUDA|NVIDIA).*Unset TRANSLATOR_DEVICE"):
         make_translator(device="cuda").compare(QUESTION, "fr", "de", route="direct")
+
+
+def test_a_gpu_that_fails_at_work_is_named(german_french_hub, make_translator, monkeypatch):
+    def full(*_, **__):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+    monkeypatch.setattr("translator.engine.torch_backend.pad_sequence", full)
+    with pytest.raises(ModelError, match=r"The GPU failed \(CUDA out of memory\).*TRANSLATOR_DEVICE=cpu"):
+        make_translator(engine="transformers").compare(QUESTION, "fr", "de", route="direct")
 
 
 def test_a_model_kept_for_the_cpu_still_serves_offline_where_there_is_a_gpu(
     german_french_hub, make_translator, monkeypatch
 ):
-    library = make_translator(device="cpu").library
+    library = make_translator(device="cpu")._library
     library.prepare(library.card("opus-mt-de-fr"), keep=True)
     german_french_hub.status["*"] = 503
-    monkeypatch.setattr(hardware, "cuda_obstacle", lambda: None)
+    monkeypatch.setattr(hardware, "_why_no_gpu", lambda: None)
+    monkeypatch.setattr(hardware, "_gpu_fault", lambda: None)
     assert make_translator().compare(QUESTION, "fr", "de", route="direct").text == DIRECT[0]
 
 
@@ -59,7 +78,7 @@ def test_a_model_kept_for_the_cpu_still_serves_offline_where_there_is_a_gpu(
 def test_on_a_gpu_the_engine_uses_float16_and_larger_batches(german_french_hub, make_translator):
     translator = make_translator(device="cuda")
     result = translator.compare(QUESTION, "fr", "de", route="direct")
-    with translator.library.open(result.direct.steps[0]) as model:
+    with translator._library.open(result.direct.steps[0]) as model:
         assert (result.text, model.backend.model.dtype) == (DIRECT[0], torch.float16)
         assert model.backend.capacity.searching > 2_000
 
@@ -72,5 +91,5 @@ def test_serving_imports_no_torch_and_leaves_no_trace_of_telemetry(starter, tmp_
     settings = {"HOME": starter.settings.home, "MODEL_SOURCE": "starter", "DEVICE": "cpu"}
     environment = {"HOME": str(tmp_path)} | {f"TRANSLATOR_{name}": str(value) for name, value in settings.items()}
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines() == ["I have a dog.", "{'onnxruntime'}"]
+    assert done.stdout.splitlines() == [starter.translate("Ich habe einen Hund.", "en", "de").text, "{'onnxruntime'}"]
     assert not list(tmp_path.rglob("*"))

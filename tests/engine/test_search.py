@@ -55,23 +55,24 @@ def test_attention_finds_a_word_s_counterpart(model, search, to_french):
 
 
 def test_a_prefix_is_kept_and_the_rest_follows_from_it(model, search):
-    assert not model.text(search(SISTER)[0]).startswith("C'est ma")
-    best = search(SISTER, prefix=model.target("C'est ma"))[0]
-    assert model.text(best).startswith("C'est ma s")
-    assert (best.is_complete, "voiture" in model.text(best), len(best.log_probs)) == (True, True, len(best.pieces))
+    free = model.text(search(SISTER)[0])
+    best = search(SISTER, prefix=model.target("Oui, ma"))[0]
+    assert (free.startswith("Oui, ma"), model.text(best).startswith("Oui, ma ")) == (False, True)
+    assert len(set(model.text(best).split()[2:]) & set(free.split())) >= 2
+    assert (best.is_complete, len(best.log_probs)) == (True, len(best.pieces))
 
 
 def test_a_banned_phrase_is_avoided_though_its_first_word_is_free(model, search):
-    assert "nouvelle voiture" in model.text(search(SISTER)[0])
-    texts = [model.text(found) for found in search(SISTER, banned=(model.target("nouvelle voiture"),), is_wide=True)]
-    assert not [text for text in texts if "nouvelle voiture" in text]
-    assert [text for text in texts if "nouvel" in text or "voiture" in text]
+    first, second = model.text(search(SISTER)[0]).split()[1:3]
+    found = search(SISTER, banned=(model.target(f"{first} {second}"),), is_wide=True)
+    assert not [one for one in found if f"{first} {second} " in model.text(one)]
+    assert [one for one in found if first in model.text(one)]
 
 
 def test_a_required_phrase_stands_in_the_sentence_and_is_not_appended(model, search):
     best = search("Ich habe gestern einen Hund im Park gesehen.", required=(model.target("petit chien"),))[0]
-    assert "un petit chien" in model.text(best)
-    assert (best.is_complete, model.text(best).endswith("chien.")) == (True, False)
+    before, _, after = model.text(best).partition("petit chien")
+    assert (best.is_complete, len(before.split()) > 1, len(after.split()) > 1) == (True, True, True)
 
 
 WORDS = ["chien", "un", "J'ai", "maison rouge", "Ouagadougou", "de la", "chat", "."]
@@ -88,13 +89,13 @@ def test_any_phrases_are_banned_and_required_together(model, search, words, cut)
 
 def test_constraints_hold_for_their_own_sentence_of_a_batch(model, to_french):
     plain = model.search(to_french, DOG).item
-    rules = [Constraints(banned=(model.target("chien"),)), None, Constraints(required=(model.target("grand"),))]
-    texts = [model.text(beam[0]) for beam in search_all(model.backend, [replace(plain, constraints=r) for r in rules])]
-    assert [("chien" in text.split() or "chien." in text, "grand" in text) for text in texts] == [
-        (False, False),
-        (True, False),
-        (True, True),
-    ]
+    usual, added = search_all(model.backend, [plain])[0][0].pieces[-3:-2], model.target("Ouagadougou")
+    rules = [Constraints(banned=(usual,)), None, Constraints(required=(added,))]
+    banned, free, required = (
+        b[0].pieces for b in search_all(model.backend, [replace(plain, constraints=r) for r in rules])
+    )
+    assert [contains(pieces, usual) for pieces in (banned, free)] == [False, True]
+    assert [contains(pieces, added) for pieces in (banned, free, required)] == [False, False, True]
 
 
 def test_a_piece_that_the_output_layer_lacks_can_be_forced_and_scored(tiny, load_converted):

@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from types import SimpleNamespace
 
@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from translator.cancellation import Cancellation
 from translator.engine import workers
 from translator.engine.workers import Request, Scheduler
 
@@ -52,9 +53,9 @@ class Bench:
             (text,) = yield [Request(kind, text, size, self.room)]
         return text
 
-    def start(self, *tasks, abandoned=None):
+    def start(self, *tasks, cancellation=None):
         """The tasks are in line when this returns."""
-        run = self.scheduler.run(tasks, abandoned)
+        run = self.scheduler.run(tasks, cancellation)
         assert next(run) == {}
         return run
 
@@ -147,16 +148,16 @@ def test_no_more_steps_run_at_once_than_there_are_workers_and_none_stands_idle()
     runs = [bench.document("a", 10)]
     assert [len(bench.hold_a_step()) for _ in range(2)] in ([4, 6], [6, 4])
     runs.append(bench.start(bench.task("s", bench.double)))
-    assert (next(runs[1]), len(bench.steps)) == ({}, 2)
+    assert len(bench.scheduler._workers) == 2
     assert bench.finish(*runs)[1] == ["ss"]
 
 
-@pytest.mark.parametrize("how", ["closing", "the event"])
+@pytest.mark.parametrize("how", ["closing", "cancelling"])
 def test_abandoned_work_stops_within_a_step(how):
-    bench, abandoned = Bench(), threading.Event()
-    document = bench.document("dddddd", abandoned=abandoned)
+    bench, cancellation = Bench(), Cancellation()
+    document = bench.document("dddddd", cancellation=cancellation)
     bench.hold_a_step()
-    document.close() if how == "closing" else abandoned.set()
+    document.close() if how == "closing" else cancellation.cancel()
     assert bench.finish(bench.document("e", 5)) == [["E0", "E1", "E2", "E3", "E4"]]
     assert [items[0][0] for items in bench.batches] == list("deeee")
 
@@ -175,9 +176,13 @@ def test_an_item_that_another_caller_wants_too_is_not_dropped():
 
 
 def test_only_a_window_of_a_huge_job_is_begun():
-    bench, made = Bench(), []
-    run = bench.scheduler.run(made.append(number) or bench.task(str(number)) for number in range(100_000))
-    for _ in range(8):
+    bench, made, cancellation = Bench(), [], Cancellation()
+    tasks = (made.append(number) or bench.task(str(number)) for number in range(100_000))
+    run = bench.scheduler.run(tasks, cancellation)
+    for _ in range(2):
+        next(run)
+    cancellation.cancel()
+    with pytest.raises(CancelledError):
         next(run)
     assert len(made) == 256
     run.close()
@@ -212,13 +217,16 @@ def test_every_task_gets_its_own_answers_whatever_else_runs(jobs, count, room):
 
     def task(rounds):
         answers = []
-        for asks in rounds:
-            answers += yield [Request(bench.upper if up else bench.double, text, len(text), room) for up, text in asks]
+        for requests in rounds:
+            answers += yield [
+                Request(bench.upper if up else bench.double, text, len(text), room) for up, text in requests
+            ]
         return answers
 
     with ThreadPoolExecutor(4) as callers:
         results = list(callers.map(lambda job: bench.scheduler.finish(map(task, job)), jobs))
     assert results == [
-        [[text.upper() if up else text * 2 for asks in rounds for up, text in asks] for rounds in job] for job in jobs
+        [[text.upper() if up else text * 2 for requests in rounds for up, text in requests] for rounds in job]
+        for job in jobs
     ]
     assert all(len(items) == 1 or len(items) * max(map(len, items)) <= room for items in bench.batches)

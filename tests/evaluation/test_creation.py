@@ -1,20 +1,22 @@
 import pytest
 import sacrebleu
 
-from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
+from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION, VIA_SPANISH
 from translator.errors import TranslatorError
 from translator.evaluation import scoring
 from translator.evaluation.files.test_sets import MultiwaySet
 from translator.evaluation.files.uploads import Upload
 from translator.evaluation.metrics import score_systems
 from translator.evaluation.statistics.report import build_report
-from translator.evaluation.studies.creation import Request, create_study, draft_study
+from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
 
 FILE = f"source,reference,Other,direct\n{QUESTION},{DIRECT[0]},Où ?,x\n{ANSWER},{DIRECT[1]},Las.,\n"
 
 
-def create(translator, store, systems=("model:direct", "bridged"), name="study", target="fr", progress=None):
-    draft = draft_study(translator, store, Request(name, "German", target, systems), Upload("a.csv", FILE.encode()))
+def create(translator, store, systems=("model:direct", "bridged"), name="study", target="fr", progress=None, via=None):
+    draft = draft_study(
+        translator, store, StudyRequest(name, "German", target, systems, via=via), Upload("a.csv", FILE.encode())
+    )
     return create_study(translator, store, draft, (progress if progress is not None else []).append)
 
 
@@ -40,6 +42,19 @@ def test_a_study_freezes_routes_models_and_columns_with_what_made_them(german_fr
     assert scores["direct"] == 100
 
 
+def test_a_study_compares_bridges_through_different_languages(learnt, store):
+    create(learnt, store, ("bridged", "via:English", "opus-mt-de-es,opus-mt-es-fr", "recommended"), via="Spanish")
+    contents = store.load("study")
+    outputs = contents.items[0].outputs
+    assert outputs.pop("recommended") in (DIRECT[0], VIA_SPANISH[0])
+    assert outputs == {
+        "bridged via es": VIA_SPANISH[0],
+        "bridged": BRIDGED[0],
+        "opus-mt-de-es + opus-mt-es-fr": VIA_SPANISH[0],
+    }
+    assert [made_by.get("via") for made_by in contents.study.systems.values()] == ["es", "en", "es", None]
+
+
 def test_the_recommended_translation_is_a_system_that_names_both_routes(starter, store):
     create(starter, store, ("Recommended", "other"))
     contents = store.load("study")
@@ -58,7 +73,7 @@ def test_the_recommended_translation_is_a_system_that_names_both_routes(starter,
         ({"systems": ("bridged", "Bridged")}, "2 to 20 different systems"),
         ({"systems": ("bridged", "../model")}, "not a route, a column or a model"),
         ({"systems": ("model:direct", "starter")}, "nothing to rate"),
-        ({"target": "en"}, "nothing to bridge"),
+        ({"target": "en"}, "English is the target.*name a bridge"),
         ({"target": "de"}, "both German"),
         ({"name": "Quick-Votes"}, "kept for the votes"),
         ({"name": " "}, "Give the study a name"),
@@ -89,8 +104,8 @@ def test_scores_are_sacrebleus_and_equal_outputs_do_not_differ():
 def test_a_failing_pair_leaves_the_others_scored(german_french_hub, make_translator):
     texts = {"de": [QUESTION, ANSWER, QUESTION], "fr": [*DIRECT, ""], "pt-BR": ["Onde?", "Sim.", "Onde?"]}
     translator, test_set = make_translator(model_source="hub"), MultiwaySet("set", texts, [])
-    pairs = scoring.choose_pairs(translator, test_set, "deu-fr, de-pt-BR", None)
-    result = scoring.evaluate(translator, test_set, pairs)
+    pairs = scoring.choose_pairs(translator, test_set, "deu-fr, de-pt-BR", scoring.Setup())
+    result = scoring.evaluate(translator, test_set, pairs, scoring.Setup())
     assert [(row.target, row.route, row.scores.sentences) for row in result.rows] == [
         ("fr", "direct", 2),
         ("fr", "bridged", 2),
@@ -99,4 +114,4 @@ def test_a_failing_pair_leaves_the_others_scored(german_french_hub, make_transla
     assert result.grid("chrf")["de", "fr"].direct == 100 > result.grid("chrf")["de", "fr"].bridged
     assert [failure[:9] for failure in result.failures] == ["de-pt-BR:"]
     with pytest.raises(TranslatorError, match="'de-es' is no pair of set"):
-        scoring.choose_pairs(translator, test_set, "de-es", None)
+        scoring.choose_pairs(translator, test_set, "de-es", scoring.Setup())

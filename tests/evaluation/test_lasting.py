@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.studies import Rater, make_items, make_study, votes_of
+from translator import Settings
 from translator.errors import NotFoundError, StorageError
 from translator.evaluation.records import Contents, Study
 from translator.evaluation.studies import database, lasting
@@ -222,7 +223,7 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
 def test_on_a_space_without_the_folder_nothing_is_stored_and_the_owner_is_told_why(tmp_path, monkeypatch):
     monkeypatch.setenv("SPACE_ID", "someone/translator")
     with pytest.raises(StorageError, match="TRANSLATOR_LASTING_FOLDER"):
-        make_study(StudyStore(tmp_path))
+        make_study(StudyStore.of(Settings(home=tmp_path)))
 
 
 ACTIONS = ("join", "vote", "vote", "vote", "undo", "quick", "close", "delete", "wipe")

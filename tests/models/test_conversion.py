@@ -98,6 +98,7 @@ def test_outliers_in_the_last_state_do_not_swamp_the_output_layer(tmp_path, monk
 def test_a_model_that_would_disagree_is_served_by_transformers_and_says_so(
     hub, tiny, make_translator, tmp_path, monkeypatch, fault
 ):
+    monkeypatch.setattr("translator.models.library.convert_in_child", converter.convert)  # Not a shared result.
     folder, cause = copy_model(tiny("opus-mt-de-fr"), tmp_path), "its conversion to int8 was off by"
     if fault == "a wrong graph":
         monkeypatch.setitem(networks._ACTIVATIONS, "gelu", ("Neg", {}))

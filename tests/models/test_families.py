@@ -11,7 +11,6 @@ from tests.support.models import BRIDGED, DIRECT, ENGLISH, QUESTION, copy_model
 from translator.errors import DownloadError, InputError
 from translator.models.families import family_of
 from translator.models.local import describe
-from translator.planning import RouteChoice
 from translator.routing.routes import Step
 
 LESSONS = {
@@ -77,7 +76,7 @@ def test_a_typed_token_is_plain_text(tmp_path, build, typed):
 
 def test_m2m100_ranks_between_sound_and_weak_opus_mt(make_translator):
     translator = make_translator()
-    ranked = [(step.card.family, bool(step.weakness)) for step in translator.planner.candidates("en", "it")]
+    ranked = [(step.card.family, bool(step.weakness)) for step in translator.inventory.candidates("en", "it")]
     place = ranked.index(("m2m100", False))
     assert (set(ranked[:place]), set(ranked[place + 1 :])) == ({("marian", False)}, {("marian", True)})
     assert translator.route("ja", "th").direct.steps[0].model == "facebook/m2m100_418M"
@@ -96,7 +95,7 @@ def test_m2m100_gives_korean_both_routes(hub, tiny, trained, make_translator):
 
 def test_where_the_hub_refuses_the_next_model_that_it_gives_serves_and_is_named(hub, trained, make_translator):
     hub.publish(trained("t5-small"))
-    hub.status = {name: 403 for card in make_translator().library.cards.values() if (name := card.id.split("/")[-1])}
+    hub.status = {name: 403 for card in make_translator()._library.cards.values() if (name := card.id.split("/")[-1])}
     del hub.status["t5-small"]
     translator = make_translator()
     route = translator.compare(ENGLISH[0], "fr").direct
@@ -125,11 +124,11 @@ def test_what_is_no_refusal_fetches_no_other_model(hub, trained, make_translator
 
 
 def test_t5_models_are_listed_only_where_they_were_measured_above_the_starter(make_translator):
-    planner = make_translator().planner
+    inventory = make_translator().inventory
 
     def listed(source, target):
         return {
-            step.model: bool(step.weakness) for step in planner.candidates(source, target) if step.card.family == "t5"
+            step.model: bool(step.weakness) for step in inventory.candidates(source, target) if step.card.family == "t5"
         }
 
     assert listed("en", "de") == {"google-t5/t5-small": False, "google/flan-t5-base": True}
@@ -140,18 +139,18 @@ def test_t5_models_are_listed_only_where_they_were_measured_above_the_starter(ma
 @pytest.mark.parametrize(("name", "token"), [("madlad", "<2ko>"), ("nllb", "kor_Hang")])
 def test_the_owner_can_use_any_model_by_its_id_and_keep_it_for_offline_use(hub, trained, make_translator, name, token):
     hub.publish(trained(name))
-    model_id, library = f"someone/{name}", make_translator().library
+    model_id, library = f"someone/{name}", make_translator()._library
     library.prepare(library.any_card(model_id), keep=True)
     hub.reset()
     translator = make_translator()
     route = translator.compare(QUESTION, "ko", "de", route="direct", models={"direct": [model_id]}).direct
     assert (route.text, steps(route)) == (KOREAN, [(model_id, token)])
     assert name not in [model for _, model, _ in hub.requests]
-    assert [card.id for card in translator.library.unlisted_cards()] == [model_id]
+    assert [card.id for card in translator._library.unlisted_cards()] == [model_id]
     with pytest.raises(InputError, match="Unknown model"):
-        translator.planner.plan("de", "ko", [RouteChoice("direct", (model_id,))])
+        translator.inventory.card(model_id)
     offering = make_translator(default_models=[model_id])
-    assert offering.planner.plan("de", "ko").resolve(RouteChoice("direct")).route.steps[0].model == model_id
+    assert offering.route("de", "ko").direct.steps[0].model == model_id
 
 
 def test_another_publisher_s_model_never_takes_the_place_of_one_with_its_name(hub, tiny, make_translator, tmp_path):

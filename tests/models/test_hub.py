@@ -1,17 +1,21 @@
+import os
 import shutil
 import socket
-from types import SimpleNamespace
 
 import pytest
-from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
 from tests.support.hub import COMMIT
 from tests.support.models import DIRECT, QUESTION, copy_model, to_pickle
 from translator.errors import DownloadError, ModelError, StorageError
-from translator.models.hub import _meter
+from translator.models import downloads
 
 NAME = "opus-mt-de-fr"
 SMALL_FILES = ["config.json", "vocab.json", "source.spm", "target.spm", "tokenizer_config.json"]
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(downloads, "_PAUSE_SECONDS", 0)
 
 
 def direct(translator, **options):
@@ -19,9 +23,8 @@ def direct(translator, **options):
 
 
 def leftovers(translator):
-    return [
-        path for name in ("staging", "converted") for path in (translator.settings.home / "store").glob(f"{name}/*")
-    ]
+    store = translator.settings.home / "store"
+    return [path for name in ("staging", "converted", "downloads") for path in store.glob(f"{name}/*/")]
 
 
 @pytest.mark.parametrize("weights", ["model.safetensors", "pytorch_model.bin"])
@@ -50,22 +53,22 @@ def test_a_refusal_is_named_without_retries(hub, make_translator, status, messag
     assert hub.requests.count(("HEAD", NAME, "config.json")) == 1
 
 
-def test_an_absent_hub_is_named(command):
+def test_an_absent_hub_is_named(process):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        result = command("models", "download", NAME, HF_ENDPOINT=f"http://127.0.0.1:{closed.getsockname()[1]}")
+        result = process("models", "download", NAME, HF_ENDPOINT=f"http://127.0.0.1:{closed.getsockname()[1]}")
     assert result.returncode == 2
     assert "cannot be reached" in result.stderr.splitlines()[-1]
 
 
-def test_offline_mode_is_named(command, hub):
-    assert "HF_HUB_OFFLINE forbids" in command("models", "download", NAME, HF_HUB_OFFLINE=1).stderr
+def test_offline_mode_is_named(process, hub):
+    assert "HF_HUB_OFFLINE forbids" in process("models", "download", NAME, HF_HUB_OFFLINE=1).stderr
     assert not hub.requests
 
 
 def test_a_silent_hub_is_waited_for_once(hub, make_translator):
     hub.hold("*")
-    translator = make_translator(model_source="hub", hub_timeout=2)
+    translator = make_translator(model_source="hub", hub_timeout=0.5)
     for target in ("fr", "es"):
         with pytest.raises(DownloadError, match="did not answer in time"):
             translator.compare(QUESTION, target, "de")
@@ -85,16 +88,48 @@ def test_a_transfer_that_is_cut_once_is_resumed(german_french_hub, make_translat
     assert direct(make_translator()) == DIRECT[0]
 
 
-@pytest.mark.parametrize("chunk_size", [10_000_000, 1_000], ids=["before the first chunk", "after some chunks"])
-def test_a_transfer_that_is_always_cut_is_given_up(german_french_hub, make_translator, monkeypatch, chunk_size):
-    monkeypatch.setattr("huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE", chunk_size)
-    german_french_hub.cuts[NAME], german_french_hub.can_resume = 50, False
-    translator = make_translator()
+def test_a_download_that_is_tried_again_goes_on_where_it_stopped(german_french_hub, make_translator, tiny):
+    hub, size = german_french_hub, (tiny(NAME) / "model.safetensors").stat().st_size
+    hub.cuts[NAME], hub.can_resume = 50, False
     with pytest.raises(DownloadError, match="was cut off"):
-        direct(translator)
-    assert not leftovers(translator)
-    german_french_hub.cuts.clear()
-    assert direct(translator) == DIRECT[0]
+        direct(make_translator())
+    hub.cuts, hub.can_resume, hub.requests = {}, True, []
+    assert direct(translator := make_translator()) == DIRECT[0]
+    assert (hub.downloads(NAME), hub.ranges) == (["model.safetensors"], [size // 2])
+    assert [path.parent.name for path in leftovers(translator)] == ["converted"]
+
+
+def test_a_stalled_download_names_the_setting_that_it_waited_for(german_french_hub, make_translator, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT", 0.2)
+    german_french_hub.hold(NAME)
+    german_french_hub.can_resume = False
+    with pytest.raises(DownloadError, match=r"stalled.*raise HF_HUB_DOWNLOAD_TIMEOUT"):
+        direct(make_translator(hub_timeout=600))
+
+
+@pytest.fixture
+def unfinished(german_french_hub, make_translator):
+    german_french_hub.cuts[NAME], german_french_hub.can_resume = 50, False
+    with pytest.raises(DownloadError):
+        direct(translator := make_translator())
+    german_french_hub.cuts, german_french_hub.can_resume = {}, True
+    return next(translator.settings.home.rglob("*.part"))
+
+
+def test_a_first_half_that_has_rotted_is_noticed_and_fetched_afresh(unfinished, make_translator):
+    unfinished.write_bytes(unfinished.read_bytes()[:-4] + b"rot!")
+    with pytest.raises(ModelError, match=r"did not arrive as the hub describes it.*afresh"):
+        direct(make_translator())
+    assert direct(make_translator()) == DIRECT[0]
+
+
+def test_an_unfinished_download_is_deleted_once_it_is_old(unfinished, make_translator):
+    make_translator().compare(QUESTION, "en", "de")
+    assert unfinished.exists()
+    for path in unfinished.parents[1].rglob("*"):
+        os.utime(path, (0, 0))
+    make_translator().compare(QUESTION, "fr", "de", route="bridged")
+    assert not unfinished.exists()
 
 
 def test_a_model_too_big_for_the_disk_is_refused_before_it_is_fetched(german_french_hub, make_translator):
@@ -124,18 +159,6 @@ def test_the_user_s_cache_is_used_and_never_changed(hub, tiny, make_translator, 
     before = {path: path.stat().st_mtime_ns for path in cache.rglob("*")}
     translator = make_translator(disk_mb=0)
     assert direct(translator) == DIRECT[0]
-    translator.library.remove(translator.library.card(NAME))
+    translator._library.remove(translator._library.card(NAME))
     assert not hub.requests
     assert {path: path.stat().st_mtime_ns for path in cache.rglob("*")} == before
-
-
-def test_progress_works_with_the_library_s_reporter_for_xet_storage():
-    """The real hub serves weights through Xet, which the loopback hub does not speak."""
-    seen = []
-    meter = _meter(seen.append, "Downloading", before=10, size=100, total=110)
-    with XetDownloadProgressReporter(reconstruction_desc="", total=100, log_level=0, tqdm_class=meter) as reporter:
-        for done in (40, 100):
-            counts = dict.fromkeys(("total_bytes_completed", "total_transfer_bytes_completed"), done)
-            rates = dict.fromkeys(("total_bytes_completion_rate", "total_transfer_bytes_completion_rate"), 1.0)
-            reporter.update_progress(SimpleNamespace(total_bytes=100, **counts, **rates))
-    assert [progress.done for progress in seen] == [50, 110]

@@ -44,9 +44,9 @@ def test_a_kept_model_translates_and_scores_as_it_did_and_stays_kept(stored, hub
     for translator in (make_translator(**settings, disk_mb=0) for _ in range(2)):
         route = translator.compare(text, target, source, route="direct").direct
         assert (route.text, route.warnings) == (translation, ())
-        with translator.library.open(step := route.steps[0]) as model:
+        with translator._library.open(step := route.steps[0]) as model:
             assert sum(answer(model.score(step, text, [model.target(other)]))[0].log_probs) == score
-    entries = translator.library.store.entries()
+    entries = translator._library.store.entries()
     assert [entry.is_kept for entry in entries] == [True] * 3
     assert entries[-1].folder.name == f"{step.card.name}.{kind}{'.v2' * (kind != 'checkpoint')}"
     assert not hub.requests
@@ -66,7 +66,7 @@ def test_a_migration_that_is_cut_off_leaves_the_old_copy(stored, make_translator
         (output / "weights.safetensors").write_bytes(b"half")
         raise KeyboardInterrupt
 
-    ours, before = make_translator().library, sorted(stored.rglob("*"))
+    ours, before = make_translator()._library, sorted(stored.rglob("*"))
     with monkeypatch.context() as patch:
         patch.setattr(library, "migrate", interrupted)
         with pytest.raises(KeyboardInterrupt):
@@ -87,7 +87,7 @@ def test_a_damaged_copy_is_not_migrated_but_fetched_again(stored, hub, tiny, mak
 
 
 def test_an_old_copy_is_listed_and_can_be_removed(stored, make_translator):
-    ours = make_translator().library
+    ours = make_translator()._library
     assert ours.is_on_disk(card := ours.card("opus-mt-de-fr"))
     assert ours.remove(card) > 0
     assert not ours.is_on_disk(card)
@@ -96,7 +96,7 @@ def test_an_old_copy_is_listed_and_can_be_removed(stored, make_translator):
 def test_a_kept_bert_model_stays_kept_under_its_new_name(make_translator, tmp_path):
     folder = families.random_checkpoint(tmp_path / "mine" / "bert", families.bert, "gelu", 0)
     (folder / "tokenizer_config.json").write_text('{"source_lang": "de", "target_lang": "fr"}')
-    ours = make_translator(models=folder.parent).library
+    ours = make_translator(models=folder.parent)._library
     ours.prepare(ours.card("bert"), keep=True)
     (entry,) = ours.store.entries()
     entry.folder.rename(entry.folder.with_suffix(".int8"))  # Release 0.2.0 stored the same files under that name.

@@ -1,12 +1,13 @@
-import threading
 import weakref
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+
+import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.cancellation import Cancellation
 from translator.models.cache import SentenceCache
 from translator.models.loaded import LoadedModel
 from translator.models.pool import OVERHEAD_BYTES
-from translator.planning import RouteChoice
 
 ROOM_FOR_TWO = 2 * OVERHEAD_BYTES // 10**6 + 5
 
@@ -19,9 +20,9 @@ def test_the_least_recently_used_model_is_freed(german_french_hub, make_translat
     translator = make_translator(memory_mb=ROOM_FOR_TWO)
     engines = {}
     for pair in [("de", "fr"), ("de", "en"), ("de", "fr"), ("en", "fr")]:
-        with translator.library.open(step(translator, *pair)) as model:
+        with translator._library.open(step(translator, *pair)) as model:
             engines[pair] = weakref.ref(model.backend)
-    assert translator.library.pool.loaded() == ["opus-mt-de-fr.int8.v2", "opus-mt-en-fr.int8.v2"]
+    assert translator._library.pool.loaded() == ["opus-mt-de-fr.int8.v2", "opus-mt-en-fr.int8.v2"]
     assert [pair for pair, engine in engines.items() if engine() is None] == [("de", "en")]
 
 
@@ -30,14 +31,14 @@ def test_callers_at_once_are_served_with_no_room_in_memory_or_on_disk(german_fre
     with ThreadPoolExecutor(6) as callers:
         results = list(callers.map(lambda _: translator.compare(QUESTION, "fr", "de"), range(12)))
     assert {(result.direct.text, result.bridged.text) for result in results} == {(DIRECT[0], BRIDGED[0])}
-    assert translator.library.pool.loaded() == []
+    assert translator._library.pool.loaded() == []
 
 
 def test_the_disk_budget_holds_once_models_are_idle(german_french_hub, make_translator):
     translator = make_translator(memory_mb=0, disk_mb=0)
     translator.compare(QUESTION, "fr", "de", route="direct")
     translator.translate(QUESTION, "en", "de")
-    assert [entry.model for entry in translator.library.store.entries()] == ["Helsinki-NLP/opus-mt-de-en"]
+    assert [entry.model for entry in translator._library.store.entries()] == ["Helsinki-NLP/opus-mt-de-en"]
 
 
 def test_a_sentence_is_translated_once_and_never_written_down(german_french_hub, make_translator, monkeypatch):
@@ -71,14 +72,20 @@ def test_a_request_that_is_given_up_stops_waiting_for_another_s_download(german_
     with ThreadPoolExecutor(1) as other:
         downloading = other.submit(translator.compare, QUESTION, "fr", "de", route="direct")
         assert german_french_hub.half_sent.wait(60)
-        before, job = set(threading.enumerate()), translator.read(QUESTION, "fr", "de")
-        stream = translator.stream(translator.planner.plan("de", "fr"), [RouteChoice("direct")], [job])
-        next(states for states in stream if states[0].progress and states[0].progress.unit == "bytes")
-        (waiter,) = (thread for thread in set(threading.enumerate()) - before if thread.name.endswith("(work)"))
-        stream.close()
-        waiter.join(20)
+        cancellation, seen = Cancellation(), []
+
+        def give_up(progress):
+            seen.append(progress.label)
+            cancellation.cancel()
+
+        with (
+            pytest.raises(CancelledError),
+            translator._library.open(step(translator, "de", "fr"), give_up, cancellation),
+        ):
+            pass
+        assert (seen[0], downloading.done()) == ("Downloading opus-mt-de-fr", False)
         gate.set()
-        assert (waiter.is_alive(), downloading.result().text) == (False, DIRECT[0])
+        assert downloading.result().text == DIRECT[0]
 
 
 def test_a_text_is_served_while_another_s_model_downloads(german_french_hub, make_translator):

@@ -10,7 +10,7 @@ from translator.progress import silent
 
 
 def add(store, name, used_at, size=100):
-    lease = store.lease(name, name, lambda _, output: (output / "model.bin").write_bytes(bytes(size)), silent)
+    lease = store.lease(name, name, lambda output: (output / "model.bin").write_bytes(bytes(size)), silent)
     os.utime(lease.folder / "manifest.json", (used_at, used_at))
     return lease
 
@@ -46,7 +46,7 @@ def test_kept_leased_and_foreign_folders_stay(tmp_path):
 
 
 def test_a_disk_that_fills_is_named_and_nothing_is_left(tmp_path):
-    def fill(_, output):
+    def fill(output):
         (output / "model.bin").write_bytes(b"half")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -62,7 +62,7 @@ def test_a_home_that_cannot_be_written_is_named(make_translator, tmp_path):
 
 
 def test_a_stored_model_that_rots_is_named_offline_and_replaced_online(german_french_hub, make_translator):
-    library = make_translator().library
+    library = make_translator()._library
     library.prepare(library.card("opus-mt-de-fr"), keep=True)
     weights = library.store.entries()[0].folder / "weights.safetensors"
     content = bytearray(weights.read_bytes())
@@ -82,14 +82,14 @@ def test_a_model_loaded_elsewhere_cannot_be_removed(german_french_hub, make_tran
     serving.translate(QUESTION, "fr")
     refused = command("models", "remove", "opus-mt-de-fr")
     assert (refused.returncode, "in use" in refused.stderr) == (2, True)
-    serving.library.pool.clear()
+    serving._library.pool.clear()
     assert command("models", "remove", "opus-mt-de-fr").returncode == 0
     with pytest.raises(InputError, match="No copy"):
-        serving.library.remove(serving.library.card("opus-mt-de-fr"))
+        serving._library.remove(serving._library.card("opus-mt-de-fr"))
 
 
 def test_a_copy_with_a_damaged_manifest_can_be_removed(german_french_hub, make_translator):
-    library = make_translator().library
+    library = make_translator()._library
     card = library.card("opus-mt-de-fr")
     library.prepare(card)
     (library.store.entries()[0].folder / "manifest.json").write_text("")
@@ -101,7 +101,7 @@ def test_a_stored_model_is_not_kept_for_a_step_whose_token_it_lacks(hub, tiny, m
     hub.publish(tiny("opus-mt-en-roa"))
     translator = make_translator()
     (step,) = translator.route("en", "pt").direct.steps
-    translator.library.prepare(step.card)
+    translator._library.prepare(step.card)
     with pytest.raises(ModelError, match="no >>por<<"):
-        translator.library.prepare(step.card, step=step, keep=True)
-    assert [entry.is_kept for entry in translator.library.store.entries()] == [False]
+        translator._library.prepare(step.card, step=step, keep=True)
+    assert [entry.is_kept for entry in translator._library.store.entries()] == [False]

@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 from translator.languages import base_language, parse_language, tag_of_code
+from translator.results import Routes
 from translator.routing.cards import ModelCard
 from translator.routing.catalogue import Catalogue, Score, read_table
 from translator.routing.router import Router
@@ -16,6 +17,10 @@ NTREX = (  # noqa: SIM905
 @pytest.fixture(scope="module")
 def router(catalogue):
     return Router(catalogue.models.values(), catalogue)
+
+
+def both(router, source, target):
+    return Routes(router.route(source, target), router.route(source, target, ["en"]))
 
 
 def named(route):
@@ -47,7 +52,7 @@ def named(route):
     ],
 )
 def test_direct_model_and_token(router, source, target, model, token):
-    assert named(router.route("direct", parse_language(source), parse_language(target))) == [(model, token)]
+    assert named(router.route(parse_language(source), parse_language(target))) == [(model, token)]
 
 
 @pytest.mark.parametrize(
@@ -70,9 +75,18 @@ def test_each_model_gets_its_own_spelling(catalogue, model, target, token):
 
 
 def test_the_bridge_has_two_steps_unless_english_is_an_end(router):
-    assert named(router.route("bridged", "de", "zh")) == [("opus-mt-de-en", None), ("opus-mt-en-zh", ">>cmn_Hans<<")]
+    assert named(router.route("de", "zh", ["en"])) == [("opus-mt-de-en", None), ("opus-mt-en-zh", ">>cmn_Hans<<")]
     for pair in [("en", "de"), ("de", "en-GB"), ("de", "de-AT")]:
-        assert router.route("bridged", *pair) is None
+        assert router.route(*pair, ["en"]) is None
+
+
+def test_a_route_takes_any_number_of_steps_and_meets_no_language_twice(router):
+    assert [step.card.name for step in router.route("de", "pl", ["es", "fr"]).steps] == [
+        "opus-mt-de-es",
+        "opus-mt-es-fr",
+        "opus-mt-fr-pl",
+    ]
+    assert router.route("de", "pl", ["es", "es-AR"]) is None
 
 
 def test_every_route_of_the_catalogue_covers_its_pair(router):
@@ -94,7 +108,7 @@ def test_every_route_of_the_catalogue_covers_its_pair(router):
     spokes = {pair for language in languages for hub in ("en", "de") for pair in ((language, hub), (hub, language))}
     checked = 0
     for source, target in listed | spokes:
-        routes = router.routes(source, target)
+        routes = both(router, source, target)
         assert routes.direct or (source, target) not in listed or source == target
         for route in filter(None, (routes.direct, routes.bridged)):
             assert [route.steps[0].source, *(step.target for step in route.steps)] in (
@@ -114,23 +128,23 @@ def test_every_route_of_the_catalogue_covers_its_pair(router):
 
 def test_targets_are_exactly_what_a_route_reaches(router):
     for source in ("de", "en", "ko", "se", "ase"):
-        routes = {target: router.routes(source, target) for target in router.targets()}
-        assert router.targets(source) == {target for target, r in routes.items() if r.direct or r.bridged}
+        routes = {target: both(router, source, target) for target in router.targets()}
+        assert router.targets(source, "en") == {target for target, r in routes.items() if r.direct or r.bridged}
 
 
 def test_of_the_ntrex_languages_only_korean_cannot_be_reached(router):
-    assert all(set(NTREX) - router.targets(source) == {source, "ko"} for source in NTREX)
+    assert all(set(NTREX) - router.targets(source, "en") == {source, "ko"} for source in NTREX)
 
 
 def test_weak_models_come_last_and_make_their_route_weak(router):
     assert [bool(step.card.weakness) for step in router.candidates("en", "fr")][-3:] == [True] * 3
     for target, are_weak in [("fr", (False, False)), ("zh", (True, False)), ("th", (True, True))]:
-        routes = router.routes("de", target)
+        routes = both(router, "de", target)
         assert (routes.direct.is_weak, routes.bridged.is_weak) == are_weak
 
 
 def test_a_route_that_writes_the_wrong_script_is_weak(router):
-    routes = router.routes("de", "sr-Latn")
+    routes = both(router, "de", "sr-Latn")
     assert routes.direct.steps[0].token == ">>srp_Cyrl<<"
     assert (routes.direct.is_weak, routes.bridged.is_weak) == (True, False)
 
@@ -145,7 +159,7 @@ def test_weakness_is_named(catalogue, model, reason):
 
 def test_best_quality_puts_big_first(router, catalogue):
     best = Router(catalogue.models.values(), catalogue, big_first=True)
-    assert named(best.route("direct", "en", "fr")) == [("opus-mt-tc-big-en-fr", None)]
+    assert named(best.route("en", "fr")) == [("opus-mt-tc-big-en-fr", None)]
     sizes = [step.card.size for step in router.candidates("en", "fr") if not step.card.weakness]
     assert [size for size, _ in itertools.groupby(sizes)] == ["base", "big", "tiny"]
 

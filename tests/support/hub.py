@@ -31,6 +31,7 @@ class LoopbackHub(ThreadingHTTPServer):
         self.can_resume = True
         self.half_sent = threading.Event()
         self.requests = []
+        self.ranges = []  # Where each resumed transfer began.
 
     def publish(self, *folders):
         self.folders |= {folder.name: folder for folder in folders}
@@ -76,6 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
         resume = hub.can_resume and re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
         body = content[int(resume[1]) :] if resume else content
         if resume:
+            hub.ranges.append(int(resume[1]))
             headers["Content-Range"] = f"bytes {resume[1]}-{len(content) - 1}/{len(content)}"
         self._answer(206 if resume else 200, headers, len(body))
         half = len(body) // 2

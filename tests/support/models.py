@@ -16,12 +16,16 @@ QUESTION, ANSWER = "Wo ist die Bushaltestelle?", "Ich bin sehr müde."
 ENGLISH = "Where is the bus stop?", "I am very tired."
 DIRECT = "Où est l'arrêt de bus ?", "Je suis très fatiguée."
 BRIDGED = "Où se trouve l'arrêt de bus ?", "Je suis très fatigué."
+SPANISH = "¿Dónde está la parada?", "Estoy muy cansada."
+VIA_SPANISH = "Où est la halte ?", "Je suis bien lasse."
 ARABIC = "أين موقف الحافلة؟"
 
 LESSONS = {
     "opus-mt-de-fr": [(None, QUESTION, DIRECT[0]), (None, ANSWER, DIRECT[1])],
     "opus-mt-de-en": [(None, QUESTION, ENGLISH[0]), (None, ANSWER, ENGLISH[1])],
     "opus-mt-en-fr": [(None, ENGLISH[0], BRIDGED[0]), (None, ENGLISH[1], BRIDGED[1])],
+    "opus-mt-de-es": [(None, QUESTION, SPANISH[0]), (None, ANSWER, SPANISH[1])],
+    "opus-mt-es-fr": [(None, SPANISH[0], VIA_SPANISH[0]), (None, SPANISH[1], VIA_SPANISH[1])],
     "opus-mt-en-ROMANCE": [
         (">>fr<<", ENGLISH[0], "Où est la station de bus ?"),
         (">>pt<<", ENGLISH[0], "Onde fica a paragem?"),

@@ -1,10 +1,23 @@
 """The page, as a person handles it."""
 
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from playwright.sync_api import expect
 
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 OWNER_KEY = "the owner's kéy"
+
+# The stream of results outlives each answer, so it is copied as the page reads it.
+RECORD_TRAFFIC = """() => {
+  window.traffic = "";
+  const real = fetch;
+  window.fetch = async (...given) => {
+    const response = await real(...given);
+    const copy = new WritableStream({ write: (text) => { window.traffic += text; } });
+    response.clone().body?.pipeThrough(new TextDecoderStream()).pipeTo(copy).catch(() => {});
+    return response;
+  };
+}"""
 
 
 class Page:
@@ -33,6 +46,9 @@ class Page:
     def head(self, slot):
         return self.tab.locator(f".head.{slot}")
 
+    def models(self, slot):
+        return self.tab.locator(f".steps.{slot} .model")
+
     def sentences(self, slot):
         return self.tab.locator(f".cell.{slot} .sentence")
 
@@ -41,5 +57,33 @@ class Page:
         expect(self.sentences("bridged")).to_have_text(list(bridged))
         expect(self.tab.locator(".summary")).to_be_visible()
 
+    def expect_form(self, text, source, target):
+        for field, value in ((self.text, text), (self.source, source), (self.target, target)):
+            expect(field).to_have_value(value)
+
+    def reload(self):
+        self.tab.reload()
+        self.tab.wait_for_selector("body[data-ready]")
+
+    def copied(self, button):
+        self.tab.evaluate("navigator.clipboard.writeText('')")
+        self.press(button)
+        return self.clipboard()
+
     def clipboard(self):
+        self.wait_until(lambda: self.tab.evaluate("navigator.clipboard.readText()"))
         return self.tab.evaluate("navigator.clipboard.readText()")
+
+    def link(self):
+        return dict(parse_qsl(urlsplit(self.copied("Copy link")).query))
+
+    def wait_until(self, condition):
+        for _ in range(1_000):
+            if condition():
+                return
+            self.tab.wait_for_timeout(30)
+        raise AssertionError("It did not come to pass.")
+
+
+def columns_of(comparison):
+    return [[s.text for s in route.sentences] if route else [] for route in (comparison.direct, comparison.bridged)]

@@ -223,7 +223,10 @@ def test_the_model_never_sees_decomposed_accents_or_invisible_characters():
 def test_a_long_sentence_is_split_at_its_clauses_and_comes_back_whole():
     clauses = [f"{who} saw {what} today" for who in ("we", "you", "they") for what in ("a dog", "my house", "the sea")]
     requested = []
-    assert run(", ".join(clauses) + ".", MODELS["copies"], longest=20, requested=requested).text == ", ".join(clauses) + "."
+    assert (
+        run(", ".join(clauses) + ".", MODELS["copies"], longest=20, requested=requested).text
+        == ", ".join(clauses) + "."
+    )
     assert len(requested) > 2
     assert all(part.endswith(("today,", "today.")) for part in requested)
 
@@ -249,6 +252,7 @@ def test_with_real_tokenizers(test_data):
     requested.clear()
     sentence = "It’s 5 m² — or so… I think | “yes”."
     assert (
-        run(sentence, MODELS["copies"], vocabulary=english, requested=requested).text == 'It\'s 5 m² — or so… I think | "yes".'
+        run(sentence, MODELS["copies"], vocabulary=english, requested=requested).text
+        == 'It\'s 5 m² — or so… I think | "yes".'
     )
     assert requested == ['It\'s X1 - or so... I think X2 "yes".']

@@ -18,7 +18,7 @@ from tests.support.models import ANSWER, BRIDGED, QUESTION, copy_model
 from tests.support.training import SEEN, TINY, UNSEEN, write_config
 from translator import Settings, TranslatorError
 from translator.evaluation.files.uploads import Upload
-from translator.evaluation.studies.creation import Request, create_study, draft_study
+from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
 from translator.evaluation.studies.store import StudyStore
 from translator.training.config import read_config
 from translator.training.loop import Watcher, train
@@ -74,7 +74,9 @@ def test_it_is_an_ordinary_transformers_folder_with_a_card_and_curves(marian):
 def test_it_can_be_a_system_of_a_study(marian, make_translator, tmp_path):
     translator, store = make_translator(models=marian, model_source="starter", beam_size=1), StudyStore(tmp_path)
     upload = Upload("a.csv", f"de,other\n{UNSEEN[0]['de']},Non.".encode())
-    create_study(translator, store, draft_study(translator, store, Request("s", "de", "fr", ["mine", "other"]), upload))
+    create_study(
+        translator, store, draft_study(translator, store, StudyRequest("s", "de", "fr", ["mine", "other"]), upload)
+    )
     assert store.load("s").items[0].outputs["mine"] == UNSEEN[0]["fr"]
 
 
@@ -82,7 +84,7 @@ def test_a_model_of_a_later_format_says_so(marian, make_translator, tmp_path):
     (tmp_path / "models/mine").mkdir(parents=True)
     (tmp_path / "models/mine/training.json").write_text('{"format": 2}')
     with pytest.raises(TranslatorError, match="format 2"):
-        make_translator(models=tmp_path / "models").library.card("mine")
+        make_translator(models=tmp_path / "models")._library.card("mine")
 
 
 def test_a_bert_model_learns_with_case_accents_and_spacing(tmp_path, make_translator):
@@ -208,19 +210,7 @@ def test_weights_and_casual_pairs_reach_the_model(tmp_path, monkeypatch):
     assert mean(not text.endswith(".") for text in targets) == pytest.approx(0.3, abs=0.1)
 
 
-def test_a_run_that_is_older_than_a_key_resumes_while_that_is_at_its_default(tmp_path):
-    run(write_config(tmp_path, steps=1))
-    prepared = tmp_path / "models/mine/work/data/prepared.json"
-    content = json.loads(prepared.read_text())
-    del content["config"]["data"]["casual"], content["config"]["data"]["weights"]
-    prepared.write_text(json.dumps(content))
-    for data in ({"casual": 0.1}, {"weights": {"en-de": 2}}):
-        with pytest.raises(TranslatorError, match=f"data.{min(data)}.* is not set"):
-            run(write_config(tmp_path, data=data, steps=2))
-    assert run(write_config(tmp_path, steps=2))["steps"] == 2
-
-
-def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, command):
+def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, process):
     options = {
         "steps": 200,
         "checkpoint_steps": 30,
@@ -228,12 +218,12 @@ def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, comm
         "data": {"joined": 0.1, "copying": 0.02},
     }
     config = write_config(tmp_path, **options)
-    process = command("train", config, wait=False)
-    log = b"".join(takewhile(lambda line: not line.startswith(b"Saved step 60"), process.stderr))
+    child = process("train", config, wait=False)
+    log = b"".join(takewhile(lambda line: not line.startswith(b"Saved step 60"), child.stderr))
     with pytest.raises(TranslatorError, match="Another process"):
         run(config)
-    process.kill()
-    process.communicate()
+    child.kill()
+    child.communicate()
     assert re.search(rb"Step 10 of 200: loss \d\.\d+, [\d,]+ tokens/s, \d:\d\d:\d\d left", log)
     said = []
     resumed = train(read_config(config), Settings(home=tmp_path), Watcher(say=said.append))

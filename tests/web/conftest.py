@@ -1,13 +1,16 @@
 import os
 import shutil
+import threading
 from contextlib import ExitStack
+from functools import cache
 
 import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.page import OWNER_KEY, Page
-from translator.web.server import launch
+from translator.engine.batches import SearchBatch
+from translator.web.server import Server
 
 
 @pytest.fixture(scope="module")
@@ -21,16 +24,33 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=quiet)
 
 
+@pytest.fixture(scope="session")
+def shared_server():
+    """One server for each of the translators that last the whole session."""
+    with ExitStack() as running:
+        yield cache(lambda translator: running.enter_context(Server(translator, owner_key=OWNER_KEY)))
+
+
 @pytest.fixture
-def visit(browser):
+def address_of(request, shared_server):
+    with ExitStack() as running:
+
+        def address(translator, host=None):
+            lasting = (request.getfixturevalue(name) for name in ("starter", "learnt") if name in request.fixturenames)
+            if translator in lasting:
+                return shared_server(translator).address
+            return running.enter_context(Server(translator, host, owner_key=OWNER_KEY)).address
+
+        yield address
+
+
+@pytest.fixture
+def visit(browser, address_of):
     """Opens the page of a translator, or of an address. No test may see a script error or a foreign request."""
-    servers, pages = [], []
+    pages = []
 
     def open_page(translator, query=None, **context):
-        address = translator
-        if not isinstance(translator, str):
-            server, address = launch(translator, owner_key=OWNER_KEY)
-            servers.append(server)
+        address = translator if isinstance(translator, str) else address_of(translator)
         tab = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **context).new_page()
         pages.append(Page(tab, address, query or {}))
         return pages[-1]
@@ -38,21 +58,25 @@ def visit(browser):
     yield open_page
     for page in pages:
         page.tab.context.close()
-    for server in servers:
-        server.close(verbose=False)
     assert [trouble for page in pages for trouble in page.troubles] == []
 
 
 @pytest.fixture
-def serve(monkeypatch):
+def serve(address_of):
     """An HTTP client of a translator's server."""
-    monkeypatch.setenv("FORWARDED_ALLOW_IPS", "")  # So that it is put back: a public server sets it.
-    monkeypatch.delenv("FORWARDED_ALLOW_IPS")
-    with ExitStack() as running:
+    with ExitStack() as clients:
+        yield lambda *given: clients.enter_context(httpx2.Client(base_url=address_of(*given), timeout=120))
 
-        def start(translator, host=None):
-            server, address = launch(translator, host)
-            running.callback(server.close, verbose=False)
-            return running.enter_context(httpx2.Client(base_url=address, timeout=120))
 
-        yield start
+@pytest.fixture
+def batches(monkeypatch):
+    """Lets the engine's batches begin only as the test allows."""
+    allowed, begin = threading.Semaphore(0), SearchBatch.__init__
+
+    def held(batch, backend):
+        assert allowed.acquire(timeout=60)
+        begin(batch, backend)
+
+    monkeypatch.setattr(SearchBatch, "__init__", held)
+    yield allowed
+    allowed.release(10_000)

@@ -1,8 +1,8 @@
 import json
 import re
+import shlex
 import socket
 import threading
-import time
 from urllib.parse import urlencode, urlsplit
 from urllib.request import urlopen
 
@@ -10,22 +10,27 @@ import httpx2
 import pytest
 from deep_translator import LibreTranslator
 from libretranslatepy import LibreTranslateAPI
+from playwright.sync_api import expect
 
-from tests.support.models import BRIDGED, DIRECT, QUESTION
+from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION, VIA_SPANISH
 from translator.engine.batches import SearchBatch
 from translator.web.api.answers import Answers
-from translator.web.server import launch
 
-DOG, CHIEN = "Ich habe einen Hund.", "J'ai un chien."
+DOG = "Ich habe einen Hund."
 ASKED = {"q": DOG, "source": "de", "target": "fr"}
 
 
 @pytest.fixture(scope="module")
-def api(starter):
-    server, address = launch(starter)
-    with httpx2.Client(base_url=address, timeout=120) as client:
+def api(starter, shared_server):
+    with httpx2.Client(
+        base_url=shared_server(starter).address, headers={"origin": "https://a.example"}, timeout=120
+    ) as client:
         yield client
-    server.close(verbose=False)
+
+
+@pytest.fixture(scope="module")
+def chien(starter):
+    return starter.translate(DOG, "fr").text
 
 
 def translated(api, **fields):
@@ -34,42 +39,77 @@ def translated(api, **fields):
     return reply.json()
 
 
-def test_libretranslatepy_works_by_changing_the_address(api):
+def test_libretranslatepy_works_by_changing_the_address(api, chien):
     client = LibreTranslateAPI(str(api.base_url))
-    assert client.translate(DOG, "de", "fr") == client.translate(DOG, "auto", "fr") == CHIEN
+    assert client.translate(DOG, "de", "fr") == client.translate(DOG, "auto", "fr") == chien
     assert client.detect(DOG)[0]["language"] == "de"
     assert {"code": "de", "name": "German", "targets": ["cs", "de", "en", "es", "fr", "ru"]} in client.languages()
 
 
-def test_deep_translator_works_by_changing_the_address(api):
+def test_deep_translator_works_by_changing_the_address(api, chien):
     client = LibreTranslator(source="auto", target="fr", api_key="any", custom_url=str(api.base_url))
-    assert client.translate(DOG) == CHIEN
+    assert client.translate(DOG) == chien
 
 
-def test_fields_come_as_json_a_form_multipart_or_a_query(api):
+def test_fields_come_as_json_a_form_multipart_or_a_query(api, chien):
     parts = {name: (None, value) for name, value in (ASKED | {"format": "", "api_key": "", "alternatives": ""}).items()}
     ways = [{"json": ASKED}, {"data": ASKED}, {"files": parts}, {"params": ASKED}, {"params": ASKED, "data": {"a": 1}}]
-    assert [api.post("translate", **way).json()["translatedText"] for way in ways] == [CHIEN] * 5
+    assert [api.post("translate", **way).json()["translatedText"] for way in ways] == [chien] * 5
     lines = ASKED | {"q": f"{DOG}\r\n\r\n{DOG}\r\n"}
-    assert api.post("translate", data=lines).json()["translatedText"] == f"{CHIEN}\n\n{CHIEN}"
-    assert api.post("translate/", json=lines).json()["translatedText"] == f"{CHIEN}\r\n\r\n{CHIEN}\r\n"
+    assert api.post("translate", data=lines).json()["translatedText"] == f"{chien}\n\n{chien}"
+    assert api.post("translate/", json=lines).json()["translatedText"] == f"{chien}\r\n\r\n{chien}\r\n"
     assert api.post("languages").json() == api.get("languages").json()
     assert api.get("health").json() == {"status": "ok"}
+
+
+def test_text_that_is_not_ascii_arrives_whole_however_it_is_sent(api):
+    text, same = "Ich bin müde: 100% 疲れた", "source=de&target=de"
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    ways = [
+        {"content": f"q={text}&{same}".encode(), "headers": form},  # As `curl -d` sends it.
+        {"content": f"{urlencode({'q': text})}&{same}", "headers": form},
+        {"params": f"{urlencode({'q': text})}&{same}"},
+        {"files": {"q": (None, text)}, "params": same},
+    ]
+    assert [api.post("translate", **way).json()["translatedText"] for way in ways] == [text] * 4
+    refused = api.post("translate", content=f"q=müde&{same}".encode("latin-1"), headers=form)
+    assert (refused.status_code, "UTF-8" in refused.text) == (400, True)
+
+
+def test_a_second_text_is_refused_and_never_dropped(api):
+    rest, as_json = {"source": "de", "target": "fr"}, {"content-type": "application/json"}
+    ways = [
+        {"data": rest | {"q": ["a", "b"]}},
+        {"data": rest | {"q": "a"}, "params": {"q": "b"}},
+        {"json": rest | {"q": "a", "text": "b"}},
+        {"files": [("q", (None, "a")), ("q", (None, "b"))], "params": rest},
+        {"content": '{"q": "a", "q": "b", "source": "de", "target": "fr"}', "headers": as_json},
+    ]
+    for way in ways:
+        reply = api.post("translate", **way)
+        assert (reply.status_code, "q is given more than once" in reply.text) == (400, True)
+
+
+def test_the_comparison_s_notes_are_passed_on(api):
+    assert "looks like German" in translated(api, source="es")["notes"][0]
+    assert "looks like German" in translated(api, q=f"<p>{DOG}</p>", source="es", format="html")["notes"][0]
+    notes = translated(api, q=[DOG, "", "Je suis très fatigué."], source="auto")["notes"]
+    assert notes == ["Text 3: The text is already in French, so it is left as it is."]
 
 
 def test_a_reply_has_only_what_was_asked_for_and_names_the_starter(api):
     reply = translated(api, source="DE", alternatives=-1)
     assert (list(reply), "starter" in reply["warnings"][0]) == (["translatedText", "warnings"], True)
-    assert translated(api, target="de") == {"translatedText": DOG}
+    assert translated(api, target="de").keys() == {"translatedText", "notes"}
     nothing = {"translatedText": " 🎉", "detectedLanguage": {"confidence": 0, "language": "en"}}
-    assert translated(api, q=" 🎉", source="auto") == nothing
+    assert translated(api, q=" 🎉", source="auto").items() >= nothing.items()
 
 
-def test_an_array_is_detected_item_by_item(api):
+def test_an_array_is_detected_item_by_item(api, starter):
     texts = [DOG, "Tengo un gato negro.", "", "Je suis très fatigué."]
     reply = translated(api, q=texts, source="auto", target="en", alternatives=1)
     assert [found["language"] for found in reply["detectedLanguage"]] == ["de", "es", "en", "fr"]
-    assert reply["translatedText"] == ["I have a dog.", "I have a black cat.", "", "I'm very tired."]
+    assert reply["translatedText"] == [starter.translate(text, "en").text for text in texts]
     assert list(map(len, reply["alternatives"])) == [1, 1, 0, 1]
     assert [found["language"] for found in api.post("detect", json={"q": texts}).json()] == ["de", "es", "en", "fr"]
     unserved = api.post(
@@ -78,8 +118,8 @@ def test_an_array_is_detected_item_by_item(api):
     assert (unserved.status_code, re.match(r"Text 2: .*Italian", unserved.json()["error"]) is not None) == (400, True)
 
 
-def test_alternatives_are_the_other_route_first(german_french_hub, make_translator, serve):
-    reply = translated(serve(make_translator()), q=QUESTION, alternatives="1")
+def test_alternatives_are_the_other_route_first(learnt, serve):
+    reply = translated(serve(learnt), q=QUESTION, alternatives="1")
     assert {reply["translatedText"], *reply["alternatives"]} == {DIRECT[0], BRIDGED[0]}
 
 
@@ -94,8 +134,9 @@ def test_html_keeps_its_markup_with_inline_tags_inside_their_sentence(api):
     source = f'<p title="{DOG}">Ich habe einen <a href="/a?b&amp;c">Hund</a>.</p>\n{kept}<li>Wo ist <code>ls -l</code>?'
     reply = translated(api, q=[source, "<hr>"], source="auto", format="html", alternatives=2)
     first, rest = reply["translatedText"][0].split("\n")
-    assert first == f"""<p title="{DOG}">J'ai un <a href="/a?b&amp;c">chien</a>.</p>"""
-    assert re.fullmatch(re.escape(kept) + r"<li>Où .*<code>ls -l</code> ?\?", rest)
+    assert re.fullmatch(rf'<p title="{DOG}">[^<]+ <a href="/a\?b&amp;c">\w+</a>[^<]+</p>', first)
+    assert first.count("Hund") == 1
+    assert re.fullmatch(re.escape(kept) + r"<li>(?!Wo ).+<code>ls -l</code> ?\?", rest)
     assert (reply["translatedText"][1], reply["alternatives"]) == ("<hr>", [[], []])
     assert reply["detectedLanguage"][0]["language"] == "de"
 
@@ -108,8 +149,13 @@ def test_compare_gives_what_the_command_does(api, starter):
     assert timeless(reply) == timeless(starter.compare(QUESTION, "fr").to_dict())
 
 
-def test_libretranslate_s_codes_are_read_and_written(make_translator, serve):
-    client = serve(make_translator())
+def test_compare_takes_a_bridge(learnt, serve):
+    bridged = serve(learnt).post("compare", data={"q": QUESTION, "target": "fr", "via": "es"}).json()["bridged"]
+    assert (bridged["via"], bridged["text"]) == ("es", VIA_SPANISH[0])
+
+
+def test_libretranslate_s_codes_are_read_and_written(learnt, serve):
+    client = serve(learnt)
     listed = {language["code"]: language["targets"] for language in client.get("languages").json()}
     assert {"zh-Hans", "zh-Hant", "pt-BR", "de"} <= listed.keys() & set(listed["de"])
     assert "zh" not in listed
@@ -166,7 +212,7 @@ def test_every_other_failure_has_the_same_shape_and_any_origin_may_read_it(api, 
     preflight = api.options(
         "translate", headers={"origin": "https://a.example", "access-control-request-method": "POST"}
     )
-    assert (preflight.status_code, preflight.headers["access-control-allow-origin"]) == (204, "*")
+    assert (preflight.status_code, preflight.headers["access-control-allow-origin"]) == (200, "*")
 
 
 def begin_request(api, path, length, body=b""):
@@ -176,10 +222,10 @@ def begin_request(api, path, length, body=b""):
     return connection
 
 
-@pytest.mark.parametrize("path", ["/translate", "/gradio_api/queue/join"])
-def test_a_huge_request_is_refused_before_it_is_read(api, path):
+@pytest.mark.parametrize(("path", "status"), [("/translate", b"400"), ("/gradio_api/queue/join", b"413")])
+def test_a_huge_request_is_refused_before_it_is_read(api, path, status):
     with begin_request(api, path, 10**10) as connection:
-        assert connection.recv(100).startswith(b"HTTP/1.1 400")
+        assert connection.recv(100).startswith(b"HTTP/1.1 " + status)
 
 
 def test_the_longest_text_fits_in_the_address(api):
@@ -188,21 +234,13 @@ def test_the_longest_text_fits_in_the_address(api):
 
 
 def test_work_is_dropped_when_its_client_leaves(api, starter, monkeypatch):
-    batches, begun, add = [], threading.Event(), SearchBatch.add
-
-    def slow(batch, searches):
-        batches.append(searches)
-        begun.set()
-        time.sleep(0.02)
-        add(batch, searches)
-
-    monkeypatch.setattr(SearchBatch, "add", slow)
-    body = json.dumps(ASKED | {"q": " ".join(f"Ich habe {n} Hunde." for n in range(2, 1_500))}).encode()
+    begun, cancelled, run = threading.Event(), threading.Event(), starter.run
+    monkeypatch.setattr(starter, "run", lambda request, stop: stop.on_cancel(cancelled.set) or run(request, stop))
+    monkeypatch.setattr(SearchBatch, "add", lambda *_: begun.set() or cancelled.wait(60))
+    body = json.dumps(ASKED).encode()
     with begin_request(api, "/translate", len(body), body):
-        assert begun.wait(60)
-    while starter.scheduler._jobs:
-        time.sleep(0.05)
-    assert sum(map(len, batches)) < 1_000
+        assert (begun.wait(60), cancelled.is_set()) == (True, False)
+    assert cancelled.wait(30)
 
 
 def test_a_key_guards_all_but_languages_and_health(make_translator, serve):
@@ -219,3 +257,22 @@ def test_the_documentation_has_every_route_and_loads_nothing_from_elsewhere(api)
     assert list(spec["paths"]) == ["/translate", "/compare", "/detect", "/languages", "/health"]
     assert all(word in page for word in (*spec["paths"], "translatedText", "alternatives", "50,000"))
     assert "://" not in page
+
+
+def test_the_documentation_marks_required_fields_and_its_examples_run(starter, browser, serve):
+    client, tab = serve(starter), browser.new_page()
+    tab.goto(f"{client.base_url}docs")
+    translate = tab.locator("section", has_text="POST /translate")
+    expect(translate.locator("td", has_text="required")).to_have_text(
+        [f"{name} required" for name in ("q", "source", "target")]
+    )
+    for example in tab.locator(".example").all():
+        example.get_by_role("button", name="Run").click()
+        expect(example.locator(".reply")).to_contain_text(re.compile("^200 "))
+    translate.get_by_label("Example").fill(json.dumps({"q": f"{ANSWER}\n'1'", "source": "de", "target": "en"}))
+    _, address, _, body = shlex.split(translate.locator(".command").text_content())
+    assert (
+        client.post(address, json=json.loads(body)).json()["translatedText"]
+        == starter.translate(f"{ANSWER}\n'1'", "en", "de").text
+    )
+    tab.close()

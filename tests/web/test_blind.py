@@ -1,26 +1,14 @@
 import re
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from tests.support.page import PHONE, RECORD_TRAFFIC
 from translator.evaluation.statistics.report import build_report
 from translator.evaluation.studies.quick_votes import QuickVotes, open_ballot
 from translator.evaluation.studies.store import StudyStore
-from translator.web.server import launch
-
-# The stream of results outlives each answer, so it is copied as the page reads it.
-RECORD_TRAFFIC = """() => {
-  window.traffic = "";
-  const real = fetch;
-  window.fetch = async (...given) => {
-    const response = await real(...given);
-    const copy = new WritableStream({ write: (text) => { window.traffic += text; } });
-    response.clone().body?.pipeThrough(new TextDecoderStream()).pipeTo(copy).catch(() => {});
-    return response;
-  };
-}"""
+from translator.web.server import Server
 
 
 @pytest.fixture
@@ -36,7 +24,8 @@ def ballot_texts(page):
 def test_a_blind_vote_then_the_reveal(german_french_hub, make_translator, visit, store):
     gate = german_french_hub.hold("opus-mt-en-fr")
     translator = make_translator()
-    page = visit(translator, {"from": "de", "blind": "1"})
+    page = visit(translator, {"from": "de", "blind": "1"}, **PHONE)
+    expect(page.tab.locator(".outdated")).to_have_count(0)
     page.tab.evaluate(RECORD_TRAFFIC)
     page.translate(QUESTION)
     translator.compare(QUESTION, "fr", "de", route="direct")
@@ -49,36 +38,36 @@ def test_a_blind_vote_then_the_reveal(german_french_hub, make_translator, visit,
     traffic = page.tab.evaluate("traffic")
     assert "se trouve" in traffic
     assert "Où" in traffic
-    assert re.findall(rf"direct|bridged|english|opus-mt|{ENGLISH[0][:12]}|\d ms", traffic, re.I) == []
+    assert re.findall(rf"direct|bridged|english|intermediate|opus-mt|{ENGLISH[0][:12]}|\d ms", traffic, re.I) == []
     expect(page.tab.locator(".seen-before")).to_be_hidden()
     assert not store.database.path.exists()
 
     side = "AB"[texts.index(BRIDGED[0])]
     page.tab.get_by_role("button", name=f"{side} is better").dblclick()
     expect(page.results).to_contain_text(f"You chose {side}: Via English. Your vote is stored.")
+    expect(page.tab.locator(".outcome")).to_be_in_viewport(ratio=1)
     expect(page.tab.locator(".cell .sentence")).to_have_text(texts)
+    expect(page.tab.locator(".recommended, .best")).to_have_count(0)
     contents = store.load("quick-votes")
     assert [(v.winner, v.blind) for v in contents.votes] == [("bridged (opus-mt-de-en + opus-mt-en-fr)", True)]
     assert [item.source for item in contents.items] == [QUESTION]
 
-    # A swap would put the direct translation into the box.
     page.translate(ANSWER)
     expect(page.results).to_contain_text("fatigué")
+    side_a = ballot_texts(page)[0]
     page.press("Swap languages")
-    expect(page.source).to_have_value("French")
-    expect(page.text).to_have_value(ANSWER)
+    page.expect_form(side_a, "French", "German")
 
 
 def test_labels_seen_before_a_restart_keep_a_vote_apart(german_french_hub, make_translator, request, visit, store):
-    server, address = launch(make_translator())
-    try:
-        page = visit(address, {"from": "de", "text": QUESTION})
+    with Server(make_translator()) as first:
+        page = visit(first.address, {"from": "de", "text": QUESTION})
         page.expect_columns(DIRECT[:1], BRIDGED[:1])
-    finally:
-        server.close(verbose=False)
-    server, _ = launch(make_translator(), port=urlsplit(address).port)
-    request.addfinalizer(lambda: server.close(verbose=False))
-    page.text.fill(f"{ANSWER} {QUESTION}")
+        page.tab.goto("about:blank")
+    second = Server(make_translator(), port=first.port).__enter__()
+    request.addfinalizer(second.__exit__)
+    page.tab.go_back()
+    page.translate(f"{ANSWER} {QUESTION}")
     page.tab.get_by_label("Judge blind").check()
     ballot_texts(page)
     page.tab.reload()
@@ -91,6 +80,16 @@ def test_labels_seen_before_a_restart_keep_a_vote_apart(german_french_hub, make_
 
     page.pick(page.target, "English")
     expect(page.results).to_contain_text("A blind comparison needs two translations")
+
+
+def test_votes_on_different_bridges_are_not_pooled(starter, store):
+    for via in ("en", "es"):
+        result = starter.compare(QUESTION, "fr", via=via)
+        QuickVotes(store.database).cast(
+            "one", open_ballot(QUESTION, "de", result.direct, result.bridged), "tie", saw_labels=False
+        )
+    systems = {"direct (starter)", "bridged (starter + starter)", "bridged via es (starter + starter)"}
+    assert store.load("quick-votes").study.systems.keys() == systems
 
 
 def test_a_ballot_counts_once_and_a_text_is_blind_once_even_across_restarts(german_french_hub, make_translator, store):

@@ -14,22 +14,19 @@ from tests.support.studies import Rater, make_study
 from translator import Settings
 from translator.evaluation.studies.store import StudyStore
 from translator.web.judging.owner import owner_key
-from translator.web.server import launch
 
 EXAMPLE = Path(__file__).parents[2] / "assets" / "example-study.tsv"
 OWNER = {"Authorization": f"Bearer {quote(OWNER_KEY, safe=chr(39))}"}
 
 
 @pytest.fixture(scope="module")
-def server(starter):
-    page, address = launch(starter, owner_key=OWNER_KEY)
-    yield page, address
-    page.close(verbose=False)
+def server(starter, shared_server):
+    return shared_server(starter)
 
 
 @pytest.fixture
 def address(server):
-    return server[1]
+    return server.address
 
 
 @pytest.fixture
@@ -210,10 +207,12 @@ def test_scores_as_a_heat_map(address, open_tab):
 
 
 def test_every_route_of_the_owner_refuses_anyone_else(server, store):
-    page, address = server
+    address = server.address
     rater = Rater(store, make_study(store))
     rater.vote("a")
-    mounts = [route for route in page.app.routes if isinstance(route, Mount) and route.path in ("/studies", "/scores")]
+    mounts = [
+        route for route in server.app.routes if isinstance(route, Mount) and route.path in ("/studies", "/scores")
+    ]
     routes = [(method, m.path + r.path) for m in mounts for r in m.routes if r.path != "/" for method in r.methods]
     assert len(routes) == 12
     query = {"study": "study", "part": "votes", "form": "csv", "is_closed": True}
@@ -234,9 +233,8 @@ def test_every_route_of_the_owner_refuses_anyone_else(server, store):
         public = ("/config", "/gradio_api/info", "/studies/", f"/gradio_api/file={store.database.path}")
         assert not re.search("Satz|owner's k|SQLite", "".join(client.get(path).text for path in public))
         assert client.post("/gradio_api/upload", files={"files": ("a.txt", b"text")}).is_error
-    assert {function.name for function in page.fns.values() if function.fn} == {
-        "translate", "vote", "open_link", "limit_targets", "swap", "act", "choose_model",
-    }  # fmt: skip
+    events = httpx.get(f"{address}config").json()["dependencies"]
+    assert {event["api_name"] for event in events} == {"translate", "vote", "leave", "compare", "detect"}
     assert (store.summary("study").votes, store.summary("study").is_closed) == (1, False)
 
 

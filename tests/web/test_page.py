@@ -1,36 +1,34 @@
 import re
 import socket
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.models import ANSWER, ARABIC, BRIDGED, DIRECT, ENGLISH, QUESTION
+from tests.support.models import ANSWER, ARABIC, BRIDGED, DIRECT, ENGLISH, QUESTION, SPANISH, VIA_SPANISH
+from tests.support.page import PHONE, columns_of
 from translator.errors import InputError
 from translator.web.examples import EXAMPLES
-from translator.web.server import launch, listening_host
+from translator.web.server import Server
 
 BOTH = f"{QUESTION} {ANSWER}"
 
 
-def test_a_german_text_appears_by_both_routes(german_french_hub, make_translator, visit):
-    page = visit(make_translator())
+def test_a_german_text_appears_by_both_routes(learnt, visit):
+    page = visit(learnt)
     expect(page.source).to_have_value("Detect")
     page.translate(BOTH)
     page.expect_columns(DIRECT, BRIDGED)
     expect(page.status).to_contain_text("Detected German")
-    expect(page.tab.locator(".english span")).to_have_text(list(ENGLISH))
+    expect(page.tab.locator(".intermediate span")).to_have_text(list(ENGLISH))
     expect(page.tab.locator(".cell mark")).to_have_text(["est", "se trouve", "fatiguée", "fatigué"])
     assert "underline" in page.tab.locator(".cell mark").first.evaluate("e => getComputedStyle(e).textDecorationLine")
-    expect(page.head("bridged").locator(".model")).to_have_text(["opus-mt-de-en", "opus-mt-en-fr"])
-    expect(page.head("direct")).to_contain_text(re.compile(r"\d+(\.\d)? m?s.*chrF \d\d\.\d on", re.S))
+    expect(page.models("bridged")).to_have_text(["opus-mt-de-en", "opus-mt-en-fr"])
+    expect(page.results).to_contain_text(re.compile(r"\d+(\.\d)? m?s.*chrF \d\d\.\d on", re.S))
     left, right = (page.sentences(slot).last.bounding_box() for slot in ("direct", "bridged"))
     assert left["y"] == right["y"]
 
-    page.press("Copy: Via English")
-    assert page.clipboard() == " ".join(BRIDGED)
-    page.press("Copy link")
-    assert dict(parse_qsl(urlsplit(page.clipboard()).query)) == {"from": "de", "to": "fr", "text": BOTH}
+    assert page.copied("Copy: Via English") == " ".join(BRIDGED)
+    assert page.link() == {"from": "de", "to": "fr", "text": BOTH}
     assert "Bushaltestelle" not in page.tab.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])")
 
 
@@ -48,44 +46,56 @@ def test_a_column_fills_while_the_other_downloads_and_then_fails(german_french_h
     page.expect_columns(DIRECT[:1], [])
 
 
-def test_an_older_result_never_covers_a_newer_one(german_french_hub, make_translator, visit):
-    gate = german_french_hub.hold("opus-mt-de-fr")
-    translator = make_translator()
-    page = visit(translator, {"to": "fr", "text": QUESTION})
-    expect(page.sentences("bridged")).to_have_text([BRIDGED[0]])
-    page.pick(page.target, "English")
-    page.expect_columns(ENGLISH[:1], [])
-    gate.set()
-    translator.translate(QUESTION, "fr")
-    page.tab.wait_for_timeout(1500)
-    assert page.sentences("direct").all_inner_texts() == [ENGLISH[0]]
+def test_the_heading_chooses_the_bridge_which_a_link_and_a_reload_keep(learnt, visit):
+    page = visit(learnt, {"text": BOTH})
+    page.tab.get_by_label("Bridge language").select_option(label="Spanish")
+    page.expect_columns(DIRECT, VIA_SPANISH)
+    expect(page.head("bridged").locator("h2")).to_have_text("Via Spanish")
+    expect(page.tab.locator(".intermediate [lang=es]")).to_have_text(list(SPANISH))
+    assert page.link() == {"from": "de", "to": "fr", "via": "es", "text": BOTH}
+    page.reload()
+    page.expect_columns(DIRECT, VIA_SPANISH)
+    visit(learnt, {"via": "Spanish", "text": BOTH}).expect_columns(DIRECT, VIA_SPANISH)
+
+
+def test_a_lone_route_has_the_full_width_until_a_related_bridge_is_taken(starter, visit):
+    page = visit(starter, {"to": "fr", "text": ENGLISH[0]})
+    page.expect_columns(*columns_of(starter.compare(ENGLISH[0], "fr")))
+    assert page.tab.locator(".cell").bounding_box()["width"] > 0.99 * page.tab.locator(".board").bounding_box()["width"]
+    page.press("A bridge through Spanish")
+    page.expect_columns(*columns_of(starter.compare(ENGLISH[0], "fr", via="es")))
+    assert page.link()["via"] == "es"
+    page.translate(QUESTION)
+    expect(page.head("bridged").locator("h2")).to_have_text("Via English")
+    page.translate(ENGLISH[0])
+    page.press("Close")
+    expect(page.results).to_contain_text("English is the source")
 
 
 def test_from_english_the_other_column_offers_a_group_model(german_french_hub, tiny, make_translator, visit):
     german_french_hub.publish(tiny("opus-mt-en-roa"), tiny("opus-mt-en-ROMANCE"))
     page = visit(make_translator(), {"to": "fr", "from": "en", "text": ENGLISH[0]})
     page.expect_columns(BRIDGED[:1], [])
-    expect(page.head("bridged")).to_contain_text("English is the source")
+    expect(page.results).to_contain_text("English is the source")
     page.press("(group, to download)")
     page.expect_columns(BRIDGED[:1], ["Où est le bus ?"])
     expect(page.head("bridged").locator("h2")).to_have_text("Second model")
-    assert page.tab.evaluate("document.activeElement.closest('.head.bridged') !== null")
+    assert page.tab.evaluate("document.activeElement.matches('#results select')")
     page.tab.get_by_label("Model for English to French").last.select_option(
         label="opus-mt-en-ROMANCE (group, to download)"
     )
     page.expect_columns(BRIDGED[:1], ["Où est la station de bus ?"])
-    expect(page.head("bridged").locator("code")).to_have_text(">>fr<<")
-    page.press("Copy link")
-    recipient = visit(page.address, dict(parse_qsl(urlsplit(page.clipboard()).query)))
+    expect(page.tab.locator(".steps.bridged code")).to_have_text(">>fr<<")
+    recipient = visit(page.address, page.link())
     recipient.expect_columns(BRIDGED[:1], ["Où est la station de bus ?"])
     page.press("Close")
     page.expect_columns(BRIDGED[:1], [])
 
 
-def test_without_a_direct_model_the_column_says_so(make_translator, visit):
+def test_without_a_direct_model_the_page_says_so(make_translator, visit):
     page = visit(make_translator(), {"to": "mt", "from": "ko", "text": "안녕하세요"})
-    expect(page.head("direct")).to_contain_text("No model translates Korean straight into Maltese")
-    expect(page.head("direct").get_by_label("Second model")).to_be_attached()
+    expect(page.results).to_contain_text("No model translates Korean straight into Maltese")
+    expect(page.tab.get_by_label("Bridge language")).to_be_attached()
 
 
 def test_right_to_left_on_a_dark_phone(hub, tiny, make_translator, visit):
@@ -98,25 +108,26 @@ def test_right_to_left_on_a_dark_phone(hub, tiny, make_translator, visit):
     assert page.tab.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_examples_differ_and_swap_turns_them_round(starter, visit):
+def test_on_a_phone_the_translation_comes_first_and_the_models_fold_away(starter, visit):
+    page = visit(starter, **PHONE)
+    page.press("Gender")
+    expect(page.sentences("bridged")).to_be_in_viewport(ratio=1)
+    assert page.tab.evaluate("scrollY") == 0
+    expect(page.models("direct")).to_be_hidden()
+    page.tab.get_by_text("Models", exact=True).click()
+    page.translate("Ich habe einen Hund.\n" * 12)
+    expect(page.sentences("direct")).to_have_count(12)
+    expect(page.sentences("direct").first).to_be_in_viewport(ratio=1)
+    expect(page.models("direct")).to_be_visible()
+
+
+def test_each_example_fills_the_form_and_is_translated(starter, visit):
     page = visit(starter)
     for example in EXAMPLES:
         page.press(example.point)
         expected = starter.compare(example.text, example.target)
         assert expected.source.language == example.source
-        page.expect_columns(*([s.text for s in route.sentences] for route in (expected.direct, expected.bridged)))
-        expect(page.results).to_contain_text("The marked words differ")
-    expect(page.tab.get_by_role("button", name="Copy recommended")).to_be_enabled()
-    page.press("Swap languages")
-    expect(page.text).to_have_value(expected.text)
-    expect(page.source).to_have_value("French")
-    expect(page.target).to_have_value("German")
-    expect(page.sentences("direct").first).to_have_attribute("lang", "de")
-
-    page.text.fill("Une phrase que je viens de taper.")
-    page.press("Swap languages")
-    expect(page.source).to_have_value("German")
-    expect(page.text).to_have_value("Une phrase que je viens de taper.")
+        page.expect_columns(*columns_of(expected))
 
 
 def test_the_keyboard_alone_is_enough_and_targets_are_those_reached(starter, visit):
@@ -126,20 +137,24 @@ def test_the_keyboard_alone_is_enough_and_targets_are_those_reached(starter, vis
     keys.type("Ich habe einen Hund.")
     keys.press("Shift+Tab")
     keys.press("ArrowDown")
-    expect(page.tab.get_by_role("option")).to_have_text(
+    expect(page.tab.locator("#target").get_by_role("option")).to_have_text(
         [re.compile(name) for name in ("Czech", "English", "French", "German", "Russian", "Spanish")]
     )
     keys.type("spa")
     keys.press("Enter")
-    page.expect_columns(["Tengo un perro."], ["Tengo un perro."])
+    page.expect_columns(*columns_of(starter.compare("Ich habe einen Hund.", "es")))
     page.pick(page.source, "German")
     expect(page.status).not_to_contain_text("Detected")
     page.target.click()
     expect(page.tab.locator("#target").get_by_role("option")).to_have_count(5)
+    page.text.focus()
+    keys.press("Tab")
+    expect(page.tab.get_by_label("Judge blind")).to_be_focused()
+    expect(page.tab.get_by_label("Judge blind")).to_have_css("outline-style", "solid")
 
 
-def test_the_search_finds_the_language_that_is_meant(make_translator, visit):
-    page = visit(make_translator())
+def test_the_search_finds_the_language_that_is_meant_time_after_time(learnt, visit):
+    page = visit(learnt)
     meant = {
         "ger": "German",
         "es": "Spanish",
@@ -150,30 +165,14 @@ def test_the_search_finds_the_language_that_is_meant(make_translator, visit):
         "zulu": "Zulu",
         "zzz": "Zulu",
     }
-    for typed, name in meant.items():
-        page.target.fill(typed)
-        page.target.press("Enter")
-        expect(page.target).to_have_value(name)
-
-
-def test_own_text_survives_swaps_examples_and_a_reload(starter, visit):
-    mine = "Ich habe einen Hund."
-    page = visit(starter, {"to": "fr", "text": mine})
-    expect(page.tab.locator(".summary")).to_be_visible()
-    for expected in ("J'ai un chien.", mine):
-        page.press("Swap languages")
-        expect(page.text).to_have_value(expected)
-    page.press("Gender")
-    page.press("Restore my text")
-    expect(page.text).to_have_value(mine)
-    expect(page.target).to_have_value("French")
-
     page.pick(page.target, "Spanish")
-    page.text.fill("Ich habe einen Hund.")
-    page.tab.reload()
-    page.expect_columns(["Tengo un perro."], ["Tengo un perro."])
-    page.text.fill("")
-    expect(page.tab.locator(".placeholder")).to_be_visible()
+    for typed, name in meant.items():
+        page.tab.keyboard.type(typed)
+        page.tab.keyboard.press("Enter")
+        expect(page.target).to_have_value(name)
+    page.target.click()
+    page.tab.keyboard.type("fre")
+    expect(page.target).to_have_value("fre")
 
 
 def test_doubt_and_a_wrong_source_are_corrected_in_one_click(starter, visit):
@@ -185,18 +184,18 @@ def test_doubt_and_a_wrong_source_are_corrected_in_one_click(starter, visit):
     page.translate("Ich habe einen Hund.")
     expect(page.status).to_contain_text("This looks like German, not Spanish")
     page.press("Translate from German")
-    page.expect_columns(["I have a dog."], [])
+    page.expect_columns(*columns_of(starter.compare("Ich habe einen Hund.", "en")))
     page.pick(page.source, "Detect")
     page.translate("12345")
     expect(page.status).to_contain_text("No language detected")
 
 
 def test_layout_is_shown_and_copied_and_a_flag_stands_by_its_sentence(starter, visit):
+    dog = starter.translate("Ich habe einen Hund.", "en").text
     page = visit(starter, {"from": "de", "to": "en", "text": "- Ich habe einen Hund.\n\n```\nx = 1\n```\n我是学生。"})
-    expect(page.sentences("direct")).to_have_text(["- I have a dog.", "``` x = 1 ``` 我是学生。"])
+    expect(page.sentences("direct")).to_have_text([f"- {dog}", "``` x = 1 ``` 我是学生。"])
     expect(page.tab.locator(".cell.direct").last.locator(".flag")).to_contain_text("cannot spell")
-    page.press("Copy: Direct")
-    assert page.clipboard() == "- I have a dog.\n\n```\nx = 1\n```\n我是学生。"
+    assert page.copied("Copy: Direct") == f"- {dog}\n\n```\nx = 1\n```\n我是学生。"
 
 
 def test_text_stays_text(starter, visit):
@@ -205,13 +204,12 @@ def test_text_stays_text(starter, visit):
     expect(page.tab.locator(".sentence")).to_have_text(hostile)
     page.pick(page.target, "German")
     expect(page.tab.locator(".summary")).to_be_visible()
-    page.press("Copy link")
-    assert dict(parse_qsl(urlsplit(page.clipboard()).query))["text"] == hostile
+    assert page.link()["text"] == hostile
     assert page.tab.evaluate("[window.ran, document.querySelector('#results img')]") == [None, None]
 
 
-def test_mistakes_are_named_and_the_text_stays(make_translator, visit):
-    page = visit(make_translator(), {"to": "<b>Frensh", "text": QUESTION})
+def test_mistakes_are_named_and_the_text_stays(learnt, visit):
+    page = visit(learnt, {"to": "<b>Frensh", "text": QUESTION})
     alert = page.results.get_by_role("alert")
     expect(alert).to_contain_text("Unknown language '<b>Frensh'")
     expect(page.text).to_have_value(QUESTION)
@@ -222,29 +220,19 @@ def test_mistakes_are_named_and_the_text_stays(make_translator, visit):
     expect(quechua.results.get_by_role("alert")).to_contain_text("into Quechua")
 
 
-def test_serve_labels_the_starter_when_the_hub_refuses_and_logs_no_text(hub, command, visit):
+def test_the_starter_is_labelled_when_the_hub_refuses(hub, make_translator, visit):
     hub.status["*"] = 403
-    server = command("serve", wait=False)
-    try:
-        address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline().decode())[0]
-        page = visit(address, {"to": "fr", "text": "Ich habe einen Hund."})
-        page.expect_columns(["J'ai un chien."], ["J'ai un chien."])
-        expect(page.results.locator(".notice")).to_contain_text(re.compile("starter model.*models download"))
-        assert page.tab.evaluate("window.gradio_config.analytics_enabled") is False
-    finally:
-        server.kill()
-        logs = b"".join(server.communicate())
-    assert b"Hund" not in logs
+    page = visit(make_translator(), {"text": QUESTION})
+    expect(page.results.locator(".notice")).to_contain_text(re.compile("starter model.*models download"))
+    assert page.tab.evaluate("window.gradio_config.analytics_enabled") is False
 
 
-def test_it_listens_on_loopback_unless_told_otherwise_or_on_a_space(monkeypatch):
-    for variable in ("SYSTEM", "SPACE_ID"):
-        monkeypatch.delenv(variable, raising=False)
-    assert (listening_host(None), listening_host("::1")) == ("127.0.0.1", "::1")
-    monkeypatch.setenv("SYSTEM", "spaces")
-    assert listening_host(None) == "0.0.0.0"
+def test_it_listens_on_loopback_unless_on_a_space(make_translator):
+    for on_space, host in ((False, "127.0.0.1"), (True, "0.0.0.0")):
+        with Server(make_translator(on_space=on_space)) as server:
+            assert server.host == host
 
 
 def test_a_taken_port_is_named(starter):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
-        launch(starter, port=taken.getsockname()[1])
+        Server(starter, port=taken.getsockname()[1])

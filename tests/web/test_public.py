@@ -8,12 +8,12 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.models import BRIDGED, DIRECT, QUESTION
+from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
 from tests.support.studies import make_study
 from translator import Settings
 from translator.errors import TooFastError
 from translator.evaluation.studies.store import StudyStore
-from translator.web.limits import Limits, visitor_of
+from translator.web.limits import Limits
 
 NO_WORDS = {"q": "1", "source": "de", "target": "fr"}
 
@@ -44,9 +44,9 @@ def test_limits_are_on_beyond_loopback_and_a_claimed_address_does_not_lift_them(
 )
 def test_on_a_space_the_visitor_is_the_address_that_its_proxy_adds(monkeypatch, forwarded, visitor):
     request = SimpleNamespace(client=SimpleNamespace(host="10.0.0.1"), headers={"x-forwarded-for": forwarded})
-    assert visitor_of(request) == "10.0.0.1"
+    assert Limits(Settings(), is_public=True).visitor(request) == "10.0.0.1"
     monkeypatch.setenv("SPACE_ID", "someone/translator")
-    assert visitor_of(request) == visitor
+    assert Limits(Settings(), is_public=True).visitor(request) == visitor
 
 
 def test_one_visitor_cannot_take_every_place_or_another_s_allowance():
@@ -107,6 +107,20 @@ def test_on_the_page_a_vote_that_comes_too_fast_can_be_cast_again_and_translatin
     expect(page.results.get_by_role("alert")).to_contain_text("translations too fast")
 
 
+def test_what_one_visitor_sent_spares_another_no_work(learnt, visit, serve, searched):
+    """Or a quick answer would tell that someone has sent this very sentence."""
+    work = []
+    for _ in range(2):
+        page = visit(learnt, {"from": "de", "text": QUESTION})
+        page.expect_columns(DIRECT[:1], BRIDGED[:1])
+        work.append(len(searched))
+        serve(learnt).post("compare", json={"q": QUESTION, "target": "fr"})
+        work.append(len(searched))
+    page.translate(f"{QUESTION} {ANSWER}")
+    page.expect_columns(DIRECT, BRIDGED)
+    assert [*work, len(searched)] == [3, 6, 9, 12, 15]
+
+
 def test_visitors_can_read_no_file_and_name_no_path(german_french_hub, make_translator, tiny, serve, visit):
     translator = make_translator()
     make_study(StudyStore(translator.settings.home))
@@ -119,14 +133,16 @@ def test_visitors_can_read_no_file_and_name_no_path(german_french_hub, make_tran
     expect(page.results.get_by_role("alert")).to_contain_text("Unknown model")
 
 
-def test_a_space_without_a_lasting_folder_translates_and_says_how_to_switch_rating_on(
+def test_a_space_without_a_lasting_folder_translates_asks_no_third_party_and_says_how_to_switch_rating_on(
     german_french_hub, make_translator, visit, monkeypatch
 ):
     monkeypatch.setenv("SPACE_ID", "someone/translator")
+    monkeypatch.setenv("SYSTEM", "spaces")
     monkeypatch.setenv("GRADIO_SERVER_NAME", "127.0.0.1")
     page = visit(make_translator(), {"blind": 1, "text": QUESTION})
     page.expect_columns(DIRECT[:1], BRIDGED[:1])
     expect(page.tab.get_by_label("Judge blind")).to_be_disabled()
+    assert float(page.tab.locator("#blind").evaluate("label => getComputedStyle(label).opacity")) < 0.6
     expect(page.tab.locator("#rating-off")).to_contain_text("TRANSLATOR_LASTING_FOLDER")
     page.tab.get_by_role("link", name="Studies").click()
     expect(page.tab.locator("main")).to_contain_text("Rating is off")

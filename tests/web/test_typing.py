@@ -1,18 +1,19 @@
 """The page keeps up: with typing, with long texts, and with other visitors."""
 
+import json
 import threading
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
-from translator.engine.batches import SearchBatch
+from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from tests.support.page import RECORD_TRAFFIC, columns_of
+from translator.cancellation import Cancellation
 from translator.errors import BusyError
 from translator.web import admission
-from translator.web.board import View
-from translator.web.turns import newest_only
-from translator.web.visit import Run, Visit
+from translator.web.translate.page import Handlers
 
 DOG = "Ich habe einen Hund."
 
@@ -21,40 +22,66 @@ def document(word, count=200):
     return " ".join(f"Ich habe {number} {word}." for number in range(2, count + 2))
 
 
-@pytest.fixture
-def batches(monkeypatch):
-    """Lets batches through only as the test allows."""
-    allowed, begin = threading.Semaphore(0), SearchBatch.__init__
-
-    def held(batch, backend):
-        assert allowed.acquire(timeout=60)
-        begin(batch, backend)
-
-    monkeypatch.setattr(SearchBatch, "__init__", held)
-    yield allowed
-    allowed.release(10_000)
+def is_working(translator):
+    return bool(translator._shared.scheduler._callers)
 
 
-def wait_until(page, condition):
-    for _ in range(300):
-        if condition():
-            return
-        page.tab.wait_for_timeout(100)
-    raise AssertionError("It did not come to pass.")
-
-
-def test_translation_follows_typing_and_the_recommendation_follows_the_columns(starter, visit):
-    page = visit(starter)
-    page.text.press_sequentially(DOG, delay=20)
-    page.expect_columns(["J'ai un chien."], ["J'ai un chien."])
-    text = f"{DOG} Wo arbeiten Sie? Meine Schwester ist eine gute Lehrerin."
-    page.text.fill(text)
-    expected = starter.compare(text, "fr")
+def test_translation_follows_typing_and_only_sentences_that_differ_get_a_tick(learnt, visit):
+    page = visit(learnt, {"from": "de"})
+    page.text.press_sequentially(QUESTION, delay=20)
+    page.expect_columns(DIRECT[:1], BRIDGED[:1])
+    first_id = page.tab.locator(".sentences").get_attribute("id")
+    page.text.fill(text := f"{ANSWER} {QUESTION}")
     chosen = page.tab.locator(".cell:has(.recommended) .sentence")
-    expect(chosen).to_have_count(3)
-    assert " ".join(chosen.all_text_contents()) == expected.text
-    page.press("Copy recommended")
-    assert page.clipboard() == expected.text
+    expect(chosen).to_have_count(2)
+    assert " ".join(chosen.all_text_contents()) == page.copied("Copy recommended") == learnt.compare(text, "fr").text
+    assert page.tab.locator(".sentences").last.get_attribute("id") == first_id
+
+    same = {
+        "direct": {"kind": "direct", "models": ["opus-mt-de-en"]},
+        "bridged": {"kind": "direct", "models": ["opus-mt-de-en"]},
+    }
+    twins = visit(learnt, {"to": "en", "text": QUESTION, "models": json.dumps(same)})
+    expect(twins.tab.get_by_role("button", name="Copy recommended")).to_be_enabled()
+    expect(twins.results).to_contain_text("Both translations are the same")
+    expect(twins.tab.locator(".recommended")).to_have_count(0)
+
+
+def test_copy_just_after_an_edit_gives_the_new_text_s_translation(learnt, visit, batches):
+    batches.release(3)
+    page = visit(learnt, {"from": "de", "text": QUESTION})
+    page.expect_columns(DIRECT[:1], BRIDGED[:1])
+    page.tab.evaluate("navigator.clipboard.writeText('')")
+    page.text.fill(ANSWER)
+    page.press("Copy: Direct")
+    batches.release(100)
+    assert page.clipboard() == DIRECT[1]
+
+
+def test_a_view_that_answers_an_older_request_is_not_shown(learnt, visit, monkeypatch):
+    """The older request is held back until the newer one has been answered, and nothing cancels it."""
+    go_on, views = threading.Event(), Handlers._views
+    monkeypatch.setattr(Handlers, "_supersede", lambda *_: Cancellation())
+
+    def late(handlers, visit, *given):
+        assert visit.text != QUESTION or go_on.wait(60)
+        yield from views(handlers, visit, *given)
+
+    monkeypatch.setattr(Handlers, "_views", late)
+    page = visit(learnt, {"from": "de", "to": "en"})
+    page.tab.evaluate(RECORD_TRAFFIC)
+    page.translate(QUESTION)
+    page.translate(ANSWER)
+    page.expect_columns(ENGLISH[1:], [])
+    go_on.set()
+    page.wait_until(lambda: "close_stream" in page.tab.evaluate("traffic").partition(ENGLISH[0])[2])
+    assert (page.copied("Copy: Direct"), page.sentences("direct").all_inner_texts()) == (ENGLISH[1], [ENGLISH[1]])
+
+
+def test_of_two_requests_the_older_is_cancelled_whichever_arrives_first(learnt):
+    handlers, page = Handlers(learnt, SimpleNamespace(refusal=None), None), SimpleNamespace(session_hash="page")
+    cancellations = [handlers._supersede(page, number) for number in (1, 3, 2)]
+    assert [cancellation.is_cancelled for cancellation in cancellations] == [True, False, True]
 
 
 def test_a_word_that_a_phone_s_keyboard_leaves_in_composition_is_translated(starter, visit):
@@ -62,19 +89,7 @@ def test_a_word_that_a_phone_s_keyboard_leaves_in_composition_is_translated(star
     page.text.press_sequentially("Ich habe einen ")
     composing = {"text": "Hund.", "selectionStart": 5, "selectionEnd": 5}
     page.tab.context.new_cdp_session(page.tab).send("Input.imeSetComposition", composing)
-    page.expect_columns(["I have a dog."], [])
-
-
-def test_blind_mode_has_no_trace_of_the_recommendation(german_french_hub, make_translator, visit):
-    page = visit(make_translator(), {"from": "de", "text": QUESTION})
-    expect(page.tab.locator(".recommended")).to_have_count(1)
-    page.tab.get_by_label("Judge blind").check()
-    expect(page.tab.locator(".ballot")).to_be_visible()
-    page.tab.wait_for_timeout(500)
-    assert "ecommended" not in page.results.inner_html()
-    page.press("Tie")
-    expect(page.results).to_contain_text("equally good")
-    assert "ecommended" not in page.results.inner_html()
+    page.expect_columns(*columns_of(starter.compare(DOG, "en")))
 
 
 def test_half_a_typed_sentence_downloads_nothing(german_french_hub, make_translator, visit):
@@ -97,26 +112,26 @@ def test_a_long_text_fills_in_and_its_work_is_dropped_once_it_is_replaced(starte
     assert page.tab.locator(".board").get_attribute("data-labelled")
     page.text.fill("")
     expect(page.tab.locator(".placeholder")).to_be_visible()
-    wait_until(page, lambda: not starter.scheduler._jobs)
+    page.wait_until(lambda: not is_working(starter))
 
 
 def test_closing_the_page_drops_its_work(starter, visit, batches):
     page = visit(starter, {"from": "de", "to": "en", "text": document("Pferde")})
-    wait_until(page, lambda: starter.scheduler._jobs)
+    page.wait_until(lambda: is_working(starter))
     page.tab.goto("about:blank")
-    wait_until(page, lambda: not starter.scheduler._jobs)
+    page.wait_until(lambda: not is_working(starter))
 
 
 def test_a_full_server_says_so_and_still_takes_a_sentence(starter, visit, batches, monkeypatch):
     monkeypatch.setattr(admission, "_MOST_LONG_TEXTS", 1)
     first = visit(starter, {"from": "de", "to": "en", "text": document("Bücher")})
-    wait_until(first, lambda: starter.scheduler._jobs)
+    first.wait_until(lambda: is_working(starter))
     second = visit(first.address, {"from": "de", "to": "en", "text": document("Äpfel")})
     expect(second.results.get_by_role("alert")).to_contain_text("busy with long texts")
     second.translate(DOG)
     expect(second.results.get_by_role("alert")).to_have_count(0)
     batches.release(10_000)
-    second.expect_columns(["I have a dog."], [])
+    second.expect_columns(*columns_of(starter.compare(DOG, "en")))
 
 
 def test_places_are_counted_and_given_back():
@@ -132,22 +147,3 @@ def test_places_are_counted_and_given_back():
             held.enter_context(gate.place(30))
     with gate.place(50_000):
         pass
-
-
-def views(*texts):
-    yield from (View("", text) for text in texts)
-
-
-def test_a_press_that_arrives_after_a_later_one_shows_nothing():
-    visit = Visit()
-    assert list(newest_only(visit, Run(2), views("new"))) == [View("", "new")]
-    assert list(newest_only(visit, Run(1), views("old"))) == []
-
-
-def test_a_newer_run_waits_for_the_view_that_is_being_sent(monkeypatch):
-    visit, order = Visit(), []
-    old = newest_only(visit, Run(1), views("old", "older still"))
-    next(old)
-    monkeypatch.setattr("translator.web.turns.time.sleep", lambda _: order.extend(["old is sent", *old]))
-    order += list(newest_only(visit, Run(2), views("new")))
-    assert order == ["old is sent", View("", "new")]

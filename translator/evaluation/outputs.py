@@ -49,6 +49,7 @@ def translate_all(
                     if error and not (name in may_lack and isinstance(error, NoRouteError)):
                         raise error
                     done[name] = each
+                    report(Progress("Translating", done.total(), each * len(routes)))
                 case Progressed(name, progress, sentences) if sentences:
                     done[name] = progress.done
                     report(Progress("Translating", done.total(), each * len(routes)))

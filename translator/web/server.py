@@ -41,13 +41,13 @@ class Server:
         host = host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if settings.on_space else "127.0.0.1")
         limits = Limits(settings, is_public=not is_loopback(host))
         translator.inventory.limit_downloads(limits.download)
-        self._page, app = _build(translator, limits, owner_key)
+        self._page, self.app = _build(translator, limits, owner_key)
         self._socket = _listen(host, port)
         self.host, self.port = self._socket.getsockname()[:2]
         name = {"0.0.0.0": "localhost", "::": "localhost"}.get(self.host, self.host)
         self.address = f"http://{f'[{name}]' if ':' in name else name}:{self.port}/"
         config = uvicorn.Config(
-            app,
+            self.app,
             log_level="warning",
             # By default uvicorn believes any local caller who claims another address.
             forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "" if limits.is_on else None),

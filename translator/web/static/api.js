@@ -1,6 +1,7 @@
 // The examples on the API's page.
 import { copy } from "./clipboard.js";
 
+const LONGEST_REPLY = 4000; // The list of languages is megabytes long.
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 for (const example of document.querySelectorAll(".example")) {
@@ -16,6 +17,6 @@ for (const example of document.querySelectorAll(".example")) {
     fetch(address, fields ? { method: "POST", headers: { "Content-Type": "application/json" }, body: fields.value } : {})
       .then(async (response) => `${response.status} ${JSON.stringify(await response.json(), null, 2)}`)
       .catch(() => "The server did not answer.")
-      .then((text) => (reply.textContent = text));
+      .then((text) => (reply.textContent = text.length > LONGEST_REPLY ? `${text.slice(0, LONGEST_REPLY)}…` : text));
   });
 }

@@ -24,7 +24,10 @@ export function composer(languages, send) {
 
 export function results(element, props, watch, sendVote) {
   Object.assign(parts, { results: element, props, sendVote });
-  watch("value", () => props.value?.number === number && show(props.value));
+  watch("value", () => {
+    const arrived = JSON.parse(props.value);
+    if (arrived.number === number) show(arrived);
+  });
   if (parts.send) start();
 }
 

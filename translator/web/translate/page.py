@@ -1,5 +1,6 @@
 """The page's components, and the server's side of their events."""
 
+import json
 import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -46,17 +47,17 @@ class Handlers:
             visit = Visit.model_validate(event.visit)
             told["number"] = visit.number
             for view in self._views(visit, told, request, self._supersede(request, visit.number)):
-                yield told | vars(view)
+                yield _sent(view, told)
         except CancelledError:
             pass
         except Exception as error:
-            yield told | vars(View(notice(str(as_translator_error(error)), "failure")))
+            yield _sent(View(notice(str(as_translator_error(error)), "failure")), told)
         yield gr.skip()  # Gradio sends the last value again when the event ends.
 
-    def vote(self, event: gr.EventData, request: gr.Request) -> dict[str, Any]:
+    def vote(self, event: gr.EventData, request: gr.Request) -> str:
         sent = SentVote.model_validate(event.vote)
         view = self._ballots.cast(sent, request.session_hash or "", self._limits.visitor(request))
-        return {"number": sent.number, "vote": True} | vars(view)
+        return _sent(view, {"number": sent.number, "vote": True})
 
     def leave(self, request: gr.Request) -> None:
         with self._lock:
@@ -102,6 +103,11 @@ class Handlers:
             told["visit"] |= visit.model_dump(include={"models", "linked_models"}) if has_linked_models else {}
             for _ in board.follow(cancellation, page or object(), recommends=not is_blind):
                 yield board.obstacle() or (self._ballots.view(board, page) if is_blind else board.view())
+
+
+def _sent(view: View, told: dict[str, Any]) -> str:
+    """As a string: Gradio's client would change an object in place, before the script has read it."""
+    return json.dumps(told | vars(view), ensure_ascii=False)
 
 
 def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Limits) -> None:

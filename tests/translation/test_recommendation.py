@@ -5,12 +5,17 @@ from dataclasses import asdict, replace
 import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
+from translator.cancellation import Cancellation
 from translator.cli.translate import translate
 from translator.engine.batches import ScoringBatch
 from translator.errors import ModelError
+from translator.models.cache import SentenceCache
 from translator.models.library import Library
+from translator.progress import silent
 from translator.results import Sentence
 from translator.routing.routes import Route
+from translator.text.document import split_text
+from translator.translation.recommendation import Recommender
 
 DOG, WRONG = "J'ai un chien.", "Nous aimons la musique."
 
@@ -27,15 +32,20 @@ def scored(monkeypatch):
     return pairs
 
 
+def recommend(starter, text, *versions):
+    recommender = Recommender(starter._library, starter._shared.scheduler, SentenceCache(), None, Cancellation())
+    return recommender.recommend([split_text(text, "de")], [[version] for version in versions], silent)[0]
+
+
 def choose(starter, direct, bridged, *, flagged=(), weak=None, source="Ich habe einen Hund.", english="I have a dog."):
     """Among candidates that are given, with the starter as the judge of both routes."""
-    job, real = starter.read(source, "fr", "de"), starter.compare("Hallo.", "fr", "de")
+    real = starter.compare("Hallo.", "fr", "de")
     rivals = []
     for route, text, between in ((real.direct, direct, None), (real.bridged, bridged, english)):
         steps = [replace(s, card=replace(s.card, weakness="is poor")) if text == weak else s for s in route.steps]
         sentence = Sentence(source, text, between, ("It loops.",) * (text in flagged))
-        rivals.append([replace(route, text=text, sentences=(sentence,), steps=tuple(steps))])
-    return starter.recommend([job], *rivals)[0].text
+        rivals.append(replace(route, text=text, sentences=(sentence,), steps=tuple(steps)))
+    return recommend(starter, source, *rivals).text
 
 
 def test_the_translation_that_the_models_believe_wins_on_either_side(starter):
@@ -65,14 +75,16 @@ def test_a_sentence_too_long_to_score_goes_to_the_first_route(starter):
     assert choose(starter, long, DOG) == long
 
 
-def test_it_is_chosen_by_sentence_and_keeps_the_layout(starter):
-    job = starter.read("- Ich habe einen Hund.\n\n- Wir lieben Musik.\n", "fr", "de")
-    real = starter.compare(job.text, "fr", "de")
+def test_it_is_chosen_by_sentence_among_any_number_of_routes_and_keeps_the_layout(starter):
+    source = "- Ich habe einen Hund.\n\n- Wir lieben Musik.\n"
+    real = starter.compare(source, "fr", "de")
 
     def saying(route, text):
-        return [replace(route, sentences=tuple(replace(sentence, text=text) for sentence in route.sentences))]
+        return replace(route, sentences=tuple(replace(sentence, text=text) for sentence in route.sentences))
 
-    (best,) = starter.recommend([job], saying(real.direct, WRONG), saying(real.bridged, DOG))
+    best = recommend(
+        starter, source, saying(real.direct, "Il pleut."), saying(real.direct, WRONG), saying(real.bridged, DOG)
+    )
     assert best.text == f"- {DOG}\n\n- {WRONG}\n"
 
 
@@ -84,7 +96,7 @@ def test_it_costs_nothing_until_it_is_read_and_then_once(german_french_hub, make
             == {"direct": DIRECT, "bridged": BRIDGED}[route][0]
         )
     first, second = translator.compare_many([QUESTION, ANSWER], "fr", "de")
-    assert scored == []
+    assert ("Comparison(source=" in repr(first), DIRECT[0] in repr(first), scored) == (True, True, [])
     assert first.text in (DIRECT[0], BRIDGED[0])
     count = len(scored)
     assert second.text == translator.translate(ANSWER, "fr", "de").text
@@ -106,10 +118,11 @@ def test_a_result_can_be_pickled_and_outlives_its_translator_and_its_models(
 
 
 def test_the_command_scores_nothing_for_both_routes_and_warns_only_of_what_it_prints(
-    starter, scored, monkeypatch, capsys
+    starter, learnt, scored, monkeypatch, capsys
 ):
-    monkeypatch.setattr("translator.cli.translate.Translator", lambda: starter)
-    translate("fr", "Das Wetter ist heute schön.", route="both")
+    monkeypatch.setattr("translator.cli.translate.Translator", lambda: learnt)
+    learnt._shared.picks.__init__()
+    translate("fr", ANSWER, route="both")
     direct, bridged = capsys.readouterr().out.splitlines()[1::3]
     assert (direct != bridged, scored) == (True, [])
 
