@@ -18,14 +18,15 @@ from pathlib import Path
 from statistics import mean
 
 from translator import Settings
+from translator.comparison import usual_routes
 from translator.evaluation.files.test_sets import read_test_set
 from translator.evaluation.metrics import score_systems
 from translator.evaluation.outputs import translate_all
-from translator.planning import RouteChoice
+from translator.evaluation.scoring import Setup
 from translator.progress import silent
-from translator.routing.routes import Step, legs
-from translator.sentences import translate_bare
+from translator.routing.routes import Step
 from translator.service import for_model
+from translator.translation.sentence import translate_bare
 
 CONFIGS = Path(__file__).parents[1] / "assets" / "experiment"
 LANGUAGES = ("cs", "de", "en", "es", "fr", "ru")
@@ -63,9 +64,8 @@ class Experiment:
 
         def translate() -> list[str]:
             translator, card = self._open(model, 4)
-            choice = RouteChoice(route, (card.id,) * len(legs(route, source, target)))
-            plan = translator.planner.plan(source, target, [choice])
-            return translate_all(translator, plan, [choice], self.tatoeba[source], silent)[0].texts
+            routes = {route: Setup(card).routes(source, target)[route]}
+            return translate_all(translator, self.tatoeba[source], (source, target), routes, silent)[route].texts
 
         return self._kept(f"tatoeba.{model}.{route}.{source}-{target}", translate)
 
@@ -74,11 +74,11 @@ class Experiment:
 
         def translate() -> list[str]:
             translator, card = self._open(model, 1)
-            step = Step(card, *legs(route, source, target)[-1])
+            step = Step(card, *usual_routes()[route].legs(source, target)[-1])
             texts = self.news[source] if route == "direct" else self.on_news(model, "direct", source, "en")
-            with translator.library.open(step) as loaded:
+            with translator._library.open(step) as loaded:
                 fits = [text if loaded.tokenizer.count(text) < 500 else text[:450] for text in texts]
-                beams = translator.scheduler.finish(translate_bare(loaded, step, text) for text in fits)
+                beams = translator._shared.scheduler.finish(translate_bare(loaded, step, text) for text in fits)
             return [beam[0].text for beam in beams]
 
         return self._kept(f"news{self.news_every}.{model}.{route}.{source}-{target}", translate)
@@ -93,7 +93,8 @@ class Experiment:
 
 
 def score(translate: Callable, references: dict[str, list[str]], pair: tuple[str, str], *, with_single: bool) -> dict:
-    systems = {name: translate(*system, *pair) for name, system in SYSTEMS.items() if legs(system[1], *pair)}
+    existing = [name for name, route in usual_routes().items() if route.legs(*pair)]
+    systems = {name: translate(*system, *pair) for name, system in SYSTEMS.items() if system[1] in existing}
     if with_single and pair in SINGLE:
         systems["One pair"] = translate(SINGLE[pair], "direct", *pair)
     return score_systems(systems, references[pair[1]], pair[1])

@@ -93,7 +93,7 @@ def main() -> None:
         translator = open_translator(models)
         sentences = random.Random(0).sample(news("en") if source == "en" else everyday_german(), 100)
         translator.compare(sentences[0], target, source)
-        cores, converted = translator.library.hardware.workers, translator.library.store.entries()[-1].folder
+        cores, converted = translator._library.hardware.workers, translator._library.store.entries()[-1].folder
         rates = rates or {count: (arithmetic(converted, count), bandwidth(count)) for count in (1, cores)}
         for title, texts, route, used in (
             ("one sentence, one route", sentences[:30], "direct", 1),

@@ -16,8 +16,9 @@ from pathlib import Path
 
 from workbench import open_translator, require_models, shared_data
 
+from translator import allocator
 from translator.evaluation.files.test_sets import read_test_set
-from translator.planning import RouteChoice
+from translator.translation.request import RouteRequest, TranslationRequest
 
 PHASES = [("de", "fr", "direct"), ("de", "en", "direct"), ("en", "fr", "direct"), ("de", "fr", "both")]
 FORMS = ("{0}", "{0}", "{0}", "{1}. {0}", "**{0}**", "{0} ({1})", "{0} https://example.org/{1}")
@@ -31,10 +32,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=5_000)
     count = parser.parse_args().requests
+    allocator.share_heaps(1)  # As the server does.
     translator = open_translator(require_models(), memory_mb=300)
     texts = read_test_set(shared_data() / "corpora" / "test" / "tatoeba-multiway.tsv", ("de", "en")).texts
-    load, loads = translator.library.pool._load, []
-    translator.library.pool._load = lambda folder: loads.append(folder) or load(folder)
+    load, loads = translator._library.pool._load, []
+    translator._library.pool._load = lambda folder: loads.append(folder) or load(folder)
 
     def request(number: int) -> bool:
         chance = random.Random(number)
@@ -42,8 +44,9 @@ def main() -> None:
         sentences = chance.sample(texts[source], 8 if chance.random() < 0.03 else 1)
         text = "\n\n".join(chance.choice(FORMS).format(sentence, chance.randint(2, 999)) for sentence in sentences)
         if chance.random() < 0.02:
-            plan, job = translator.planner.plan(source, target), translator.read(text, target, source)
-            return bool(next(translator.stream(plan, [RouteChoice("direct")], [job])))
+            read = translator.read([text], target, source)
+            with translator.run(TranslationRequest(read, {"direct": RouteRequest()})) as run:
+                return bool(run.next_event())
         result = translator.compare(text, target, source, route=route)
         return bool(result.text and result.direct and (result.bridged or route == "direct"))
 

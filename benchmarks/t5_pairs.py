@@ -12,8 +12,8 @@ from workbench import WORK, parallel
 from translator import Settings, Translator
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Step
-from translator.sentences import translate_sentence
 from translator.text.document import split_text
+from translator.translation.sentence import translate_sentence
 
 # Their vocabulary cannot spell the starter's Czech and Russian.
 PAIRS = {
@@ -28,20 +28,20 @@ def chrf(translator: Translator, card: ModelCard, source: str, target: str, test
         return ""
     lines, references = zip(*parallel(test_set, source, target)[LINES[test_set]], strict=True)
     documents, step = [split_text(line, source) for line in lines], Step(card, source, target)
-    with translator.library.open(step) as model:
+    with translator._library.open(step) as model:
         tasks = (translate_sentence(model, step, text) for document in documents for text in document.unwrapped)
-        outcomes = iter(translator.scheduler.finish(tasks))
+        outcomes = iter(translator._shared.scheduler.finish(tasks))
     texts = [document.join([next(outcomes).text for _ in document.sentences], target) for document in documents]
     return f"{CHRF().corpus_score(texts, [references]).score:.1f}"
 
 
 def main() -> None:
     translator = Translator(Settings(home=WORK / "home"))
-    starter = translator.library.card("starter")
+    starter = translator.models.card("starter")
     print("hub_id", "source", "target", "news", "starter_news", "everyday", "starter_everyday", sep="\t")
     for model_id, pairs in PAIRS.items():
         for source, target in pairs:
-            card = replace(translator.library.any_card(model_id), source_codes=(source,), target_codes=(target,))
+            card = replace(translator.models.any_card(model_id), source_codes=(source,), target_codes=(target,))
             scores = (chrf(translator, one, source, target, name) for name in LINES for one in (card, starter))
             print(model_id, source, target, *scores, sep="\t", flush=True)
 

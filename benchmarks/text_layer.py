@@ -15,23 +15,22 @@ from sacrebleu import CHRF
 
 from translator import Translator
 from translator.evaluation.files.test_sets import read_test_set
-from translator.planning import RouteChoice
-from translator.sentences import translate_bare, translate_sentence
 from translator.text.document import split_text
+from translator.translation.sentence import translate_bare, translate_sentence
 
 LANGUAGES = ("en", "cs", "de", "es", "fr", "ru")
 
 
 def measure(translator: Translator, source: str, target: str, lines: list[str], references: list[str]) -> dict:
-    step = translator.planner.plan(source, target).resolve(RouteChoice("direct")).route.steps[0]
-    with translator.library.open(step) as model:
+    step = translator.compare(lines[0], target, source, route="direct").direct.steps[0]
+    with translator._library.open(step) as model:
         started = time.perf_counter()
-        beams = translator.scheduler.finish(translate_bare(model, step, line) for line in lines)
+        beams = translator._shared.scheduler.finish(translate_bare(model, step, line) for line in lines)
         bare = [beam[0].text for beam in beams]
         between = time.perf_counter()
         documents = [split_text(line, source) for line in lines]
         sentences = [sentence for document in documents for sentence in document.unwrapped]
-        outcomes = translator.scheduler.finish(translate_sentence(model, step, text) for text in sentences)
+        outcomes = translator._shared.scheduler.finish(translate_sentence(model, step, text) for text in sentences)
         rest = iter(outcomes)
         layered = [document.join([next(rest).text for _ in document.sentences], target) for document in documents]
         ended = time.perf_counter()

@@ -43,8 +43,8 @@ class Server:
             events = json.load(reply)["dependencies"]
         self._events = {event["api_name"]: event["id"] for event in events}
 
-    def call(self, session: str, event: str, *data: object) -> Iterator[str]:
-        given = {"data": [*data, None], "fn_index": self._events[event], "session_hash": session}
+    def call(self, session: str, event: str, details: object) -> Iterator[str]:
+        given = {"data": [], "event_data": details, "fn_index": self._events[event], "session_hash": session}
         queue = f"{self._address}gradio_api/queue"
         urlopen(Request(f"{queue}/join", json.dumps(given).encode(), {"Content-Type": "application/json"})).close()
         with urlopen(f"{queue}/data?session_hash={session}") as stream:
@@ -61,12 +61,11 @@ class Visitor:
 
     def __init__(self, server: Server) -> None:
         self._server, self._session, self._presses = server, uuid.uuid4().hex, count(1)
-        list(server.call(self._session, "open_link", ""))
 
     def translate(self, text: str) -> Reply:
-        press = json.dumps({"number": next(self._presses), "is_typed": False})
+        visit = {"number": next(self._presses), "text": text}
         started, reply = time.perf_counter(), None
-        for message in self._server.call(self._session, "translate", text, "auto", "fr", False, press):
+        for message in self._server.call(self._session, "translate", {"visit": visit}):
             if not reply and ("Copy link" in message or "server is busy" in message):
                 reply = Reply(time.perf_counter() - started, "server is busy" in message)
         assert reply, "The server gave no translation."

@@ -15,8 +15,7 @@ from translator import Settings, Translator
 from translator.evaluation.files.test_sets import read_test_set
 from translator.models.families import FAMILIES
 from translator.models.hub import Hub
-from translator.pipeline import Pipeline
-from translator.recommending import Recommender
+from translator.translation.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".bench"
@@ -71,8 +70,7 @@ def open_translator(models: Path, **settings: object) -> Translator:
 
 def forget_sentences(translator: Translator) -> None:
     """Empties the caches, and leaves the models loaded."""
-    translator._pipeline = Pipeline(translator.library, translator.scheduler)
-    translator._recommender = Recommender(translator.library, translator.scheduler)
+    translator._shared = Workspace(translator._library, translator._shared.scheduler)
 
 
 def parallel(test_set: str, source: str, target: str) -> list[tuple[str, str]]:

@@ -1,11 +1,13 @@
 """The pair of routes that people compare, and how a run's results become a `Comparison`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
-from translator.errors import NoRouteError, TranslatorError
-from translator.languages import ENGLISH, language_name
+from translator.errors import InputError, NoRouteError
+from translator.languages import ENGLISH, language_name, parse_language
 from translator.results import Comparison, Routes, Translation
+from translator.routing.cards import ModelCard
 from translator.translation.events import TextResult
 from translator.translation.request import RouteRequest
 from translator.translation.source import SourceText
@@ -17,7 +19,16 @@ DEFAULT_BRIDGE = ENGLISH
 
 
 def usual_routes(via: str | None = None) -> dict[str, RouteRequest]:
-    return {"direct": RouteRequest(), "bridged": RouteRequest((via or DEFAULT_BRIDGE,))}
+    return {"direct": RouteRequest(), "bridged": RouteRequest((parse_language(via) if via else DEFAULT_BRIDGE,))}
+
+
+def with_models(
+    routes: dict[str, RouteRequest], models: Mapping[RouteName, Sequence[str | None]], find: Callable[[str], ModelCard]
+) -> dict[str, RouteRequest]:
+    if not models.keys() <= routes.keys() or any(isinstance(names, str) for names in models.values()):
+        raise InputError('Give models as lists, one name a step: {"direct": [NAME], "bridged": [NAME, NAME]}.')
+    cards = {route: tuple(find(name) if name else None for name in names) for route, names in models.items()}
+    return routes | {route: replace(routes[route], models=own) for route, own in cards.items()}
 
 
 def route_title(via: str | None = None) -> str:
@@ -49,12 +60,6 @@ def compared(result: TextResult, *, is_bridge_chosen: bool) -> Comparison:
 def unchanged(text: SourceText, routes: Routes | None, route: RouteOption) -> Comparison:
     """With known languages and no words, the text itself is each route's result, in no steps."""
     direct = Translation(text.text, (), (), 0) if routes and routes.direct and route != "bridged" else None
-    via = routes.bridged.steps[-1].source if routes and routes.bridged and route != "direct" else None
+    via = routes.bridged.via if routes and routes.bridged and route != "direct" else None
     bridged = Translation(text.text, (), (), 0, (), via, text.text) if via else None
     return Comparison(text.detection, text.target, text.text, direct, bridged, text.notes)
-
-
-def common_failure(texts: Sequence[str], results: Sequence[Comparison]) -> TranslatorError | None:
-    """The first error, if every text that is not blank has one."""
-    errors = [result.error for text, result in zip(texts, results, strict=True) if text.strip()]
-    return errors[0] if errors and all(errors) else None

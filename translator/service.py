@@ -1,21 +1,21 @@
 """Translator: the one object that the page, the API, the commands, studies and programs call."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import get_args
+from typing import Any, TypedDict, Unpack, get_args
 
 from translator.cancellation import Cancellation
-from translator.comparison import RouteName, RouteOption, common_failure, compared, unchanged, usual_routes
+from translator.comparison import RouteName, RouteOption, compared, unchanged, usual_routes, with_models
 from translator.detection import Detector
 from translator.engine.workers import Scheduler
 from translator.errors import InputError, NoRouteError, TranslatorError
-from translator.inventory import Inventory
 from translator.languages import language_name, parse_language
 from translator.models.library import Library
 from translator.models.local import STARTER_ID
+from translator.models.manager import ModelManager
 from translator.progress import Progress, Report, silent
 from translator.results import Comparison, Detection, Routes
 from translator.routing.cards import ModelCard
@@ -23,16 +23,22 @@ from translator.routing.catalogue import load_catalogue
 from translator.routing.routes import Step
 from translator.settings import Settings, read_settings
 from translator.text.rounds import Hypothesis
-from translator.translation.availability import Availability
-from translator.translation.events import Finished, Progressed, TextResult
-from translator.translation.plan import Planner
-from translator.translation.request import RouteRequest, TranslationRequest
-from translator.translation.run import Run, Shared
+from translator.translation.availability import Availability, AvailableRoute
+from translator.translation.plan import Plan, Planner
+from translator.translation.request import TranslationRequest
+from translator.translation.run import Run
 from translator.translation.sentence import translate_bare
 from translator.translation.source import SourceText, read_texts
+from translator.translation.workspace import Workspace
 
-ModelNames = Mapping[RouteName, Sequence[str | None]]
-Watch = Callable[[str, Progress], None]
+
+class Options(TypedDict, total=False):
+    via: str | None
+    models: Mapping[RouteName, Sequence[str | None]] | None  # For each route, a name or None for each step.
+    watch: Callable[[str, Progress], None] | None
+    alternatives: bool  # These three are as in a `TranslationRequest`.
+    cancellation: Cancellation
+    cache_scope: Hashable
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,9 @@ class Translator:
         """`extra_model` is a model's folder outside `settings.models`. Its path is its name."""
         self.settings = settings or read_settings()
         self._library = library = Library(self.settings, load_catalogue(), extra_model)
-        defaults = {library.offer(name).id for name in self.settings.default_models}
-        self._planner = Planner(library.cards, library.catalogue, self.settings, defaults)
-        self._shared = Shared(library, self._planner, Scheduler(library.hardware.workers))
-        self._detector = Detector()
-        self.inventory = Inventory(library, self._planner)
+        self._planner, self._detector = Planner(library), Detector()
+        self._shared = Workspace(library, Scheduler(library.hardware.workers))
+        self.models, self.coverage = ModelManager(library), self._planner.coverage
 
     def compare(
         self,
@@ -61,16 +65,14 @@ class Translator:
         source: str | None = None,
         *,
         route: RouteOption = "both",
-        via: str | None = None,
-        models: ModelNames | None = None,
-        watch: Watch | None = None,
+        **options: Unpack[Options],
     ) -> Comparison:
         """Translate by both routes. One that fails is None, with the cause in `notes`; if all fail, this raises."""
-        return self.compare_many([text], target, source, route=route, via=via, models=models, watch=watch)[0]
+        return self.compare_many([text], target, source, route=route, **options)[0]
 
-    def translate(self, text: str, target: str, source: str | None = None, *, via: str | None = None) -> Comparison:
+    def translate(self, text: str, target: str, source: str | None = None, **options: Unpack[Options]) -> Comparison:
         """The recommended translation, chosen at once. Beside a sound route, a weak one runs only if need be."""
-        return self.compare(text, target, source, route="recommended", via=via)
+        return self.compare(text, target, source, route="recommended", **options)
 
     def compare_many(
         self,
@@ -79,12 +81,7 @@ class Translator:
         source: str | None = None,
         *,
         route: RouteOption = "both",
-        via: str | None = None,
-        models: ModelNames | None = None,
-        alternatives: bool = False,
-        watch: Watch | None = None,
-        cancellation: Cancellation | None = None,
-        cache_scope: Hashable = None,
+        **options: Unpack[Options],
     ) -> list[Comparison]:
         """One comparison per text, in order. Each text has its own language; those that share one share batches.
 
@@ -92,26 +89,25 @@ class Translator:
         """
         if route not in get_args(RouteOption):
             raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
-        via = via and parse_language(via)
-        both, is_recommended = self._with_models(usual_routes(via), models or {}), route == "recommended"
-        request = TranslationRequest(
-            self.read(texts, target, source, via=via),
-            {route: both[route]} if route in both else both,
-            also_planned=both.values(),
-            recommends_at_once=is_recommended,
-            spares_weak_routes=is_recommended,
-            alternatives=alternatives,
-            cache_scope=cache_scope,
-        )
-        with self.run(request, cancellation) as run:
-            for event in run:
-                if watch and isinstance(event, Progressed):
-                    watch(event.route, event.progress)
-        assert isinstance(event, Finished)
-        results = [self._comparison(result, route, via) for result in event.results]
-        if failure := common_failure(texts, results):
-            raise failure
-        return [replace(result, text=result.text) for result in results] if is_recommended else results
+        via, watch, is_one = options.pop("via", None), options.pop("watch", None), route == "recommended"
+        both = with_models(usual_routes(via), options.pop("models", None) or {}, self.models.any_card)
+        routes = {str(route): both[route]} if route in both else both
+        read = self.read(texts, target, source, via=via)
+        settings: dict[str, Any] = {"recommends_at_once": is_one, "spares_weak_routes": is_one, **options}
+        with self.run(TranslationRequest(read, routes, both.values(), **settings)) as run:
+            for state in run:
+                if watch and state.progress:
+                    watch(state.name, state.progress)
+        results = [
+            compared(result, is_bridge_chosen=bool(via))
+            if (text := result.source).needs_model
+            else unchanged(text, self.route(text.language, target, via=via) if text.document else None, route)
+            for result in run.results or ()
+        ]
+        errors = [result.error for text, result in zip(texts, results, strict=True) if text.strip()]
+        if errors and errors[0] and all(errors):
+            raise errors[0]
+        return [replace(result, text=result.text) for result in results] if is_one else results
 
     def read(
         self, texts: Sequence[str], target: str, source: str | None = None, *, via: str | None = None
@@ -119,34 +115,42 @@ class Translator:
         """Settles each text's language. Between close guesses, it asks the disk and the hub which has a model."""
 
         def can_serve(language: str, target: str) -> bool:
-            with suppress(NoRouteError):
-                plan = self._planner.plan(language, target, usual_routes(via).values())
-                return Availability(plan, self._library).has_a_route()
-            return False
+            return bool(Availability(self.plan(language, target, via=via), self._library).serving)
 
         return read_texts(texts, target, source, self._detector, can_serve)
 
-    def run(self, request: TranslationRequest, cancellation: Cancellation | None = None) -> Run:
-        return Run(request, self._shared, cancellation)
+    def run(self, request: TranslationRequest) -> Run:
+        return Run(request, self._planner, self._shared)
 
     def detect(self, text: str) -> Detection:
         return self._detector.detect(text)
 
+    def plan(self, source: str, target: str, *, via: str | None = None) -> Plan:
+        return self._planner.plan(parse_language(source), parse_language(target), usual_routes(via).values())
+
     def route(self, source: str, target: str, *, via: str | None = None) -> Routes:
         """The best routes for a pair, without touching the disk or the network. One that does not exist is None."""
-        with suppress(NoRouteError):
-            return self.require_route(source, target, via=via)
-        return Routes(None, None)
+        plan = self.plan(source, target, via=via)
+        return Routes(*(plan.tiers[0].route(plan.source, plan.target, route.via) for route in plan.routes))
 
-    def require_route(self, source: str, target: str, *, via: str | None = None) -> Routes:
-        """The same, but where there is none it raises, and says why."""
-        routes = usual_routes(via and parse_language(via)).values()
-        plan = self._planner.plan(parse_language(source), parse_language(target), routes)
-        return Routes(*(plan.tiers[0].route(plan.source, plan.target, route.via) for route in routes))
+    def download(
+        self, source: str, target: str, via: str | None, report: Report
+    ) -> Iterator[AvailableRoute | Exception]:
+        """Keeps on disk the models that each route would end up with, other than the starter."""
+        plan = self._planner.plan(source, target, usual_routes(via).values(), full_models=True)
+        availability = Availability(plan, self._library)
+        for route in plan.routes:
+            try:
+                yield availability.fetch(route, lambda _, s: self._library.prepare(s.card, report, step=s, keep=True))[
+                    0
+                ]
+            except TranslatorError as error:
+                if plan.why_unreachable or not isinstance(error, NoRouteError):
+                    yield error
 
     def languages(self) -> list[Language]:
         """Every language that is a source or a target of some model, by name."""
-        codes = self._planner.sources() | self._planner.targets()
+        codes = self.coverage.sources() | self.coverage.targets()
         return sorted((Language(code, language_name(code)) for code in codes), key=lambda language: language.name)
 
     def decode(self, step: Step, sentences: Sequence[str], report: Report = silent) -> list[Hypothesis | None]:
@@ -168,19 +172,6 @@ class Translator:
             with suppress(TranslatorError):  # The first translation will say what is wrong.
                 self._library.prepare(self._library.card(STARTER_ID))
 
-    def _comparison(self, result: TextResult, route: RouteOption, via: str | None) -> Comparison:
-        if (text := result.source).needs_model:
-            return compared(result, is_bridge_chosen=bool(via))
-        return unchanged(text, self.route(text.language, text.target, via=via) if text.document else None, route)
-
-    def _with_models(self, routes: dict[str, RouteRequest], models: ModelNames) -> dict[str, RouteRequest]:
-        if not models.keys() <= routes.keys() or any(isinstance(names, str) for names in models.values()):
-            raise InputError('Give models as lists, one name a step: {"direct": [NAME], "bridged": [NAME, NAME]}.')
-        for route, names in models.items():
-            cards = tuple(self._library.any_card(name) if name else None for name in names)
-            routes[route] = replace(routes[route], models=cards)
-        return routes
-
 
 def for_model(model: str, settings: Settings) -> tuple[Translator, ModelCard]:
     """A translator that has one model, given by its folder or its name."""
@@ -188,6 +179,6 @@ def for_model(model: str, settings: Settings) -> tuple[Translator, ModelCard]:
         folder = Path(model).expanduser().resolve()
         # With the folder in hand, there is nothing to ask the hub.
         translator = Translator(settings.model_copy(update={"model_source": "starter"}), extra_model=folder)
-        return translator, next(card for card in translator.inventory.cards if card.id == str(folder))
+        return translator, next(card for card in translator.models.cards if card.id == str(folder))
     translator = Translator(settings)
-    return translator, translator.inventory.any_card(model)
+    return translator, translator.models.any_card(model)

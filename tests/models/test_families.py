@@ -76,7 +76,7 @@ def test_a_typed_token_is_plain_text(tmp_path, build, typed):
 
 def test_m2m100_ranks_between_sound_and_weak_opus_mt(make_translator):
     translator = make_translator()
-    ranked = [(step.card.family, bool(step.weakness)) for step in translator.inventory.candidates("en", "it")]
+    ranked = [(step.card.family, bool(step.weakness)) for step in translator.coverage.candidates("en", "it")]
     place = ranked.index(("m2m100", False))
     assert (set(ranked[:place]), set(ranked[place + 1 :])) == ({("marian", False)}, {("marian", True)})
     assert translator.route("ja", "th").direct.steps[0].model == "facebook/m2m100_418M"
@@ -124,11 +124,11 @@ def test_what_is_no_refusal_fetches_no_other_model(hub, trained, make_translator
 
 
 def test_t5_models_are_listed_only_where_they_were_measured_above_the_starter(make_translator):
-    inventory = make_translator().inventory
+    coverage = make_translator().coverage
 
     def listed(source, target):
         return {
-            step.model: bool(step.weakness) for step in inventory.candidates(source, target) if step.card.family == "t5"
+            step.model: bool(step.weakness) for step in coverage.candidates(source, target) if step.card.family == "t5"
         }
 
     assert listed("en", "de") == {"google-t5/t5-small": False, "google/flan-t5-base": True}
@@ -148,7 +148,7 @@ def test_the_owner_can_use_any_model_by_its_id_and_keep_it_for_offline_use(hub, 
     assert name not in [model for _, model, _ in hub.requests]
     assert [card.id for card in translator._library.unlisted_cards()] == [model_id]
     with pytest.raises(InputError, match="Unknown model"):
-        translator.inventory.card(model_id)
+        translator.models.card(model_id)
     offering = make_translator(default_models=[model_id])
     assert offering.route("de", "ko").direct.steps[0].model == model_id
 

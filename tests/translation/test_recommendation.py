@@ -5,17 +5,15 @@ from dataclasses import asdict, replace
 import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
-from translator.cancellation import Cancellation
 from translator.cli.translate import translate
 from translator.engine.batches import ScoringBatch
 from translator.errors import ModelError
-from translator.models.cache import SentenceCache
 from translator.models.library import Library
 from translator.progress import silent
 from translator.results import Sentence
 from translator.routing.routes import Route
 from translator.text.document import split_text
-from translator.translation.recommendation import Recommender
+from translator.translation import recommendation
 
 DOG, WRONG = "J'ai un chien.", "Nous aimons la musique."
 
@@ -33,8 +31,8 @@ def scored(monkeypatch):
 
 
 def recommend(starter, text, *versions):
-    recommender = Recommender(starter._library, starter._shared.scheduler, SentenceCache(), None, Cancellation())
-    return recommender.recommend([split_text(text, "de")], [[version] for version in versions], silent)[0]
+    space = replace(starter._shared, scope=object())
+    return recommendation.recommend([split_text(text, "de")], [[version] for version in versions], space, silent)[0]
 
 
 def choose(starter, direct, bridged, *, flagged=(), weak=None, source="Ich habe einen Hund.", english="I have a dog."):

@@ -13,9 +13,8 @@ from translator.engine.batches import SearchBatch
 from translator.errors import DownloadNeededError, NoRouteError
 from translator.results import Detection
 from translator.text.document import split_text
-from translator.translation.events import Finished, ModelsChosen, Progressed, RouteEnded
+from translator.translation import route
 from translator.translation.request import RouteRequest, TranslationRequest
-from translator.translation.route import RouteTranslator
 from translator.translation.source import SourceText
 
 ROUTES = {"one": RouteRequest(), "two": RouteRequest(("en",)), "three": RouteRequest(("es",))}
@@ -26,16 +25,18 @@ def request_of(translator, text=QUESTION, routes=ROUTES, **options):
 
 
 def events_of(translator, *given, **options):
+    """And last the run, which then has its results."""
     with translator.run(request_of(translator, *given, **options)) as run:
-        return list(run)
+        return [*run, run]
 
 
 def test_each_route_names_its_models_and_ends_before_the_run_does(learnt):
     *events, last = events_of(learnt, routes=ROUTES | {"none": RouteRequest(("de",))}, recommends_at_once=True)
-    assert (events[0].route, type(events[0].error)) == ("none", NoRouteError)
+    assert (events[0].name, type(events[0].error)) == ("none", NoRouteError)
     for name in ROUTES:
-        own = [type(event) for event in events if event.route == name]
-        assert (own[0], own[-1], own.count(RouteEnded)) == (ModelsChosen, RouteEnded, 1)
+        first, *between, final = (state for state in events if state.name == name)
+        assert first.steps == final.steps == final.translations[0].steps
+        assert not any(state.translations for state in (first, *between))
     (result,) = last.results
     texts = [translation.text for translation in result.translations.values()]
     assert (texts, list(result.errors)) == ([DIRECT[0], BRIDGED[0], VIA_SPANISH[0]], ["none"])
@@ -50,14 +51,14 @@ def test_a_route_of_three_steps(starter):
 
 
 def test_a_fault_of_ours_in_one_route_leaves_the_others_and_logs_no_text(learnt, monkeypatch, caplog):
-    translate = RouteTranslator.translate
+    through_steps = route._through_steps
 
-    def broken(route, *given):
-        if len(route._steps) == 1:
+    def broken(source, steps, *given):
+        if len(steps) == 1:
             raise ValueError(QUESTION)
-        return translate(route, *given)
+        return through_steps(source, steps, *given)
 
-    monkeypatch.setattr(RouteTranslator, "translate", broken)
+    monkeypatch.setattr(route, "_through_steps", broken)
     (result,) = events_of(learnt)[-1].results
     assert (list(result.translations), "ValueError" in str(result.errors["one"])) == (["two", "three"], True)
     assert ("ValueError" in caplog.text, QUESTION in caplog.text) == (True, False)
@@ -86,7 +87,7 @@ def test_cancelling_wakes_the_caller_at_once_and_the_download_is_kept(german_fre
 def test_leaving_a_run_stops_its_work(starter, searched):
     text, before = " ".join(f"Ich habe {number} Äpfel." for number in range(2, 2_000)), set(threading.enumerate())
     with starter.run(request_of(starter, text, {"one": RouteRequest()})) as run:
-        assert next(event for event in run if isinstance(event, Progressed) and event.sentences)
+        assert next(event for event in run if event.sentences)
     for thread in set(threading.enumerate()) - before:
         thread.join(60)
     assert 0 < len(searched) < 1_000
@@ -113,7 +114,7 @@ def test_the_same_sentence_from_two_people_at_once_is_worked_on_for_each(learnt,
     with learnt.run(first) as one, learnt.run(second) as other:
         assert is_held.wait(60)
         go_on.set()
-        assert [type(list(run)[-1]) for run in (one, other)] == [Finished] * 2
+        assert [list(run)[-1].translations[0].text for run in (one, other)] == [DIRECT[0]] * 2
     assert len(searched) == len(set(searched)) == 2
 
 
@@ -144,6 +145,6 @@ def test_the_suggested_bridge_is_a_relative_and_every_offered_one_has_a_route(
     make_translator, source, target, relatives
 ):
     translator = make_translator()
-    bridges = translator.inventory.bridges(source, target, source if target == "en" else target, None)
+    bridges = translator.coverage.bridges(source, target, source if target == "en" else target, None)
     assert bridges[0] in relatives
     assert all(translator.route(source, target, via=via).bridged for via in bridges)

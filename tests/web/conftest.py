@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import threading
@@ -13,7 +14,7 @@ from translator.engine.batches import SearchBatch
 from translator.web.server import Server
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
@@ -44,20 +45,29 @@ def address_of(request, shared_server):
         yield address
 
 
+@pytest.fixture(scope="session")
+def profile(browser):
+    """One for each kind of device, since Gradio's scripts load far sooner from a warm cache."""
+    permissions = ["clipboard-read", "clipboard-write"]
+    return cache(lambda device: browser.new_context(permissions=permissions, **json.loads(device)))
+
+
 @pytest.fixture
-def visit(browser, address_of):
+def visit(profile, address_of):
     """Opens the page of a translator, or of an address. No test may see a script error or a foreign request."""
     pages = []
 
     def open_page(translator, query=None, **context):
         address = translator if isinstance(translator, str) else address_of(translator)
-        tab = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **context).new_page()
+        tab = profile(json.dumps(context)).new_page()
         pages.append(Page(tab, address, query or {}))
         return pages[-1]
 
     yield open_page
     for page in pages:
-        page.tab.context.close()
+        storage = {"origin": page.address.rstrip("/"), "storageTypes": "local_storage"}
+        page.tab.context.new_cdp_session(page.tab).send("Storage.clearDataForOrigin", storage)
+        page.tab.close()
     assert [trouble for page in pages for trouble in page.troubles] == []
 
 

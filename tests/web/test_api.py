@@ -235,7 +235,7 @@ def test_the_longest_text_fits_in_the_address(api):
 
 def test_work_is_dropped_when_its_client_leaves(api, starter, monkeypatch):
     begun, cancelled, run = threading.Event(), threading.Event(), starter.run
-    monkeypatch.setattr(starter, "run", lambda request, stop: stop.on_cancel(cancelled.set) or run(request, stop))
+    monkeypatch.setattr(starter, "run", lambda request: request.cancellation.on_cancel(cancelled.set) or run(request))
     monkeypatch.setattr(SearchBatch, "add", lambda *_: begun.set() or cancelled.wait(60))
     body = json.dumps(ASKED).encode()
     with begin_request(api, "/translate", len(body), body):

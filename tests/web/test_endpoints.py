@@ -1,6 +1,7 @@
 """The named endpoints, through `gradio_client` and MCP."""
 
 import json
+from contextlib import ExitStack, closing
 
 import pytest
 from gradio_client import Client
@@ -9,8 +10,10 @@ from gradio_client.exceptions import AppError
 from tests.support.models import ANSWER, DIRECT, QUESTION, VIA_SPANISH
 
 
-def client_of(address):
-    return Client(address, verbose=False, analytics_enabled=False)
+@pytest.fixture
+def client_of():
+    with ExitStack() as clients:
+        yield lambda address: clients.enter_context(closing(Client(address, verbose=False, analytics_enabled=False)))
 
 
 def by_mcp(client, method, **parameters):
@@ -19,7 +22,7 @@ def by_mcp(client, method, **parameters):
     return json.loads(reply.text.rpartition("data: ")[2])["result"]
 
 
-def test_gradio_client_compares_and_detects(learnt, address_of):
+def test_gradio_client_compares_and_detects(learnt, address_of, client_of):
     client = client_of(address_of(learnt))
     assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/compare", "/detect"]
     result = client.predict(text=ANSWER, target="fr", via="es", api_name="/compare")
@@ -33,8 +36,8 @@ def test_gradio_client_compares_and_detects(learnt, address_of):
 
 def test_mcp_lists_the_two_tools_and_calls_them(learnt, serve):
     client = serve(learnt)
-    tools = {tool["name"]: tool["inputSchema"] for tool in by_mcp(client, "tools/list")["tools"]}
-    assert (list(tools), "bridge" in tools["compare"]["properties"]["via"]["description"]) == (
+    tools = {tool["name"]: tool["description"] for tool in by_mcp(client, "tools/list")["tools"]}
+    assert (list(tools), "bridge" in tools["compare"]) == (
         ["compare", "detect"],
         True,
     )
@@ -42,7 +45,7 @@ def test_mcp_lists_the_two_tools_and_calls_them(learnt, serve):
     assert "arrêt de bus" in called["content"][0]["text"]
 
 
-def test_all_three_ways_share_the_key_and_the_limit(make_translator, serve):
+def test_all_three_ways_share_the_key_and_the_limit(make_translator, serve, client_of):
     http = serve(make_translator(api_key="sésame", rate_limits="on", translations_a_minute=3))
     client, key = client_of(str(http.base_url)), {"api_key": "sésame"}
 

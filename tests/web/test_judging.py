@@ -45,6 +45,8 @@ def open_tab(browser, address):
         tab = browser.new_context(**context).new_page()
         tab.on("pageerror", lambda error: troubles.append(str(error)))
         tab.on("request", lambda r: r.url.startswith((address, "blob:")) or troubles.append(r.url))
+        if "viewport" not in context:  # The pause after each vote is for the phone's double click.
+            tab.add_init_script("const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms < 500 ? 0 : ms);")
         tab.responses = []
         tab.on("response", lambda response: tab.responses.append(response))
         tab.goto(url)

@@ -58,6 +58,13 @@ def test_the_heading_chooses_the_bridge_which_a_link_and_a_reload_keep(learnt, v
     visit(learnt, {"via": "Spanish", "text": BOTH}).expect_columns(DIRECT, VIA_SPANISH)
 
 
+def test_a_bridge_that_leaves_no_route_at_all_can_be_given_up(make_translator, visit):
+    page = visit(make_translator(), {"from": "ko", "to": "mt", "via": "qu", "text": "안녕하세요"})
+    expect(page.results.get_by_role("alert")).to_contain_text("even through Quechua")
+    page.press("Go back to English")
+    expect(page.head("bridged").locator("h2")).to_have_text("Via English")
+
+
 def test_a_lone_route_has_the_full_width_until_a_related_bridge_is_taken(starter, visit):
     page = visit(starter, {"to": "fr", "text": ENGLISH[0]})
     page.expect_columns(*columns_of(starter.compare(ENGLISH[0], "fr")))

@@ -28,7 +28,7 @@ def evaluate(
     from translator.evaluation.files.test_sets import read_test_set
 
     translator, card = for_model(model, read_settings()) if model else (Translator(), None)
-    test_set = read_test_set(test, translator.inventory.languages())
+    test_set = read_test_set(test, translator.models.languages())
     setup = scoring.Setup(card, via and parse_language(via))
     chosen = scoring.choose_pairs(translator, test_set, pairs, setup)
     with console.progress_display() as show:

@@ -4,9 +4,7 @@ from dataclasses import asdict
 
 from translator.cli import console
 from translator.detection import Detector
-from translator.errors import NoRouteError
 from translator.languages import language_name
-from translator.results import Routes
 from translator.routing.routes import Route
 from translator.service import Translator
 
@@ -36,11 +34,10 @@ def route(
     as_json: console.JsonOption = False,
 ) -> None:
     """Show the models that a pair would use. Needs no network."""
-    try:
-        routes = Translator().require_route(source, target, via=via)
-    except NoRouteError as error:
-        routes = Routes(None, None)
-        console.say(str(error))
+    translator = Translator()
+    routes = translator.route(source, target, via=via)
+    if why := translator.plan(source, target, via=via).why_unreachable:
+        console.say(why)
     if as_json:
         console.write_json(routes.to_dict())
     else:

@@ -9,8 +9,7 @@ from rich import box
 from rich.table import Table
 
 from translator.cli import console
-from translator.comparison import usual_routes
-from translator.errors import InputError, TranslatorError
+from translator.errors import InputError
 from translator.languages import parse_language
 from translator.service import Translator
 
@@ -34,22 +33,23 @@ def list_models(
     as_json: console.JsonOption = False,
 ) -> None:
     """List the models on this machine, or all that serve a pair, the best first."""
-    inventory = Translator().inventory
+    translator = Translator()
+    models = translator.models
     if pair := _pair(source, target):
-        cards = [step.card for step in inventory.candidates(*pair)]
+        cards = [step.card for step in translator.coverage.candidates(*pair)]
     else:
-        cards = [card for card in inventory.cards if everything or inventory.is_on_disk(card)]
-        cards += inventory.unlisted_cards()
+        cards = [card for card in models.cards if everything or models.is_on_disk(card)]
+        cards += models.unlisted_cards()
     if as_json:
-        console.write_json(list(map(asdict, inventory.holdings(cards))))
+        console.write_json(list(map(asdict, models.holdings(cards))))
     else:
         table = Table("Model", "From", "To", "State", "Stored", box=box.SIMPLE_HEAD)
         table.columns[0].overflow = "fold"
-        for card, row in zip(cards, inventory.holdings(cards), strict=True):
+        for card, row in zip(cards, models.holdings(cards), strict=True):
             stored = f"{row.bytes / 1e6:,.0f} MB" if row.bytes else ""
             table.add_row(card.name, _brief(row.sources), _brief(row.targets), row.state, stored)
         console.results_console().print(table)
-    for name, problem in inventory.unused_folders.items():
+    for name, problem in models.unused_folders.items():
         console.say(f"The folder {name} is not used: {problem}.")
 
 
@@ -63,18 +63,18 @@ def download(
     as_json: console.JsonOption = False,
 ) -> None:
     """Get models ready for use without a network, and keep them whatever the disk budget."""
-    inventory = Translator().inventory
-    cards, pair = [inventory.any_card(name) for name in names or []], _pair(source, target)
+    translator = Translator()
+    models = translator.models
+    cards, pair = [models.any_card(name) for name in names or []], _pair(source, target)
     if not cards and not pair:
         raise InputError("Name a model, or a pair with --from and --to.")
     with console.progress_display() as show:
         report = partial(show, "models")
         for card in cards:
-            inventory.keep(card, report)
+            models.keep(card, report)
         failures = []
-        routes = usual_routes(via and parse_language(via)).values()
-        for kept in inventory.keep_routes(*pair, routes, report) if pair else ():
-            if isinstance(kept, TranslatorError):
+        for kept in translator.download(*pair, via, report) if pair else ():
+            if isinstance(kept, Exception):
                 failures.append(kept)
                 continue
             cards += [step.card for step in kept.steps]
@@ -82,7 +82,7 @@ def download(
                 console.say(warning)
     cards = list(dict.fromkeys(cards))
     if as_json:
-        console.write_json(list(map(asdict, inventory.holdings(cards))))
+        console.write_json(list(map(asdict, models.holdings(cards))))
     elif cards:
         print("\n".join(f"Kept {card.id}" for card in cards))
     if failures:
@@ -93,10 +93,10 @@ def remove(
     names: Annotated[list[str], typer.Argument(metavar="MODEL...")], as_json: console.JsonOption = False
 ) -> None:
     """Delete the app's own copies of models. Your folder and your Hugging Face cache stay as they are."""
-    inventory = Translator().inventory
+    models = Translator().models
     freed = []
-    for card in [inventory.any_card(name) for name in names]:
-        freed.append({"model": card.id, "bytes": (size := inventory.remove(card))})
+    for card in [models.any_card(name) for name in names]:
+        freed.append({"model": card.id, "bytes": (size := models.remove(card))})
         if not as_json:
             print(f"Removed {card.id} ({size / 1e6:,.0f} MB)")
     if as_json:

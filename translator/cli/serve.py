@@ -20,7 +20,7 @@ def serve(
 ) -> None:
     """Serve the page and the HTTP API."""
     translator = Translator()
-    translator.inventory.observe_downloads(progress_logger())
+    translator.models.observe_downloads(progress_logger())
     allocator.share_heaps(max(1, find_hardware(translator.settings).workers // 2))
     # A Space has its examples' models at hand, and visitors who should not wait for them.
     pairs = [(example.source, example.target) for example in EXAMPLES if translator.settings.on_space]

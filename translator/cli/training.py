@@ -44,7 +44,7 @@ def align(
     """Make a corpus for every pair of languages, from corpora that share one."""
     from translator.training import alignment
 
-    known = Translator().inventory.languages()
+    known = Translator().models.languages()
     if columns and not re.fullmatch(r"[1-9]\d{0,3}(, ?[1-9]\d{0,3})+", columns):
         raise InputError("--columns takes numbers from 1, with commas between, such as 2,3.")
     named = list(map(parse_language, languages.split(","))) if languages else []

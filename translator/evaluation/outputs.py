@@ -12,7 +12,6 @@ from translator.progress import Progress, Report
 from translator.results import Detection, Translation
 from translator.service import Translator
 from translator.text.document import split_text
-from translator.translation.events import Finished, Progressed, RouteEnded
 from translator.translation.request import RouteRequest, TranslationRequest
 from translator.translation.run import RECOMMENDED
 from translator.translation.source import SourceText
@@ -39,35 +38,29 @@ def translate_all(
     source, target = pair
     read = [SourceText(text, Detection(source, 1.0), target, split_text(text, source)) for text in texts]
     request = TranslationRequest(
-        read, routes, recommends_among=recommends_among, recommends_at_once=bool(recommends_among)
+        read, routes, (), recommends_among, bool(recommends_among), cancellation=cancellation or Cancellation()
     )
-    each, done = sum(len(text.document.sentences) for text in read if text.document), Counter[str]()
-    with translator.run(request, cancellation) as run:
-        for event in run:
-            match event:
-                case RouteEnded(name, error=error):
-                    if error and not (name in may_lack and isinstance(error, NoRouteError)):
-                        raise error
-                    done[name] = each
-                    report(Progress("Translating", done.total(), each * len(routes)))
-                case Progressed(name, progress, sentences) if sentences:
-                    done[name] = progress.done
-                    report(Progress("Translating", done.total(), each * len(routes)))
-                case Progressed(progress=progress):
-                    report(progress)
-    assert isinstance(event, Finished)
-    first = next((result for result in event.results if result.source.needs_model), None)
+    total, done = len(routes) * sum(len(text.document.sentences) for text in read if text.document), Counter[str]()
+    with translator.run(request) as run:
+        for state in run:
+            if state.error and not (state.name in may_lack and isinstance(state.error, NoRouteError)):
+                raise state.error
+            done[state.name] = total // len(routes) if state.error else len(state.sentences)
+            if progress := Progress("Translating", done.total(), total) if state.sentences else state.progress:
+                report(progress)
+    results = run.results or []
+    first = next((result for result in results if result.source.needs_model), None)
     if not first or not first.translations:
         raise next(iter(first.errors.values())) if first else InputError("None of the texts has a word to translate.")
     outputs = {
         name: Outputs(
-            [result.translations[name].text if result.translations else result.source.text for result in event.results],
+            [result.translations[name].text if result.translations else result.source.text for result in results],
             _describe(translator, translation),
         )
         for name, translation in first.translations.items()
     }
     if first.recommended and len(outputs.keys() & set(recommends_among)) > 1:
-        best = [result.recommended().text if result.recommended else result.source.text for result in event.results]
+        best = [result.recommended().text if result.recommended else result.source.text for result in results]
         made_by = _describe(translator, first.recommended()) | {"chosen_from": list(recommends_among)}
         outputs[RECOMMENDED] = Outputs(best, made_by)
     return outputs
@@ -76,7 +69,7 @@ def translate_all(
 def _describe(translator: Translator, translation: Translation) -> MadeBy:
     return {
         "steps": [
-            {"model": step.model, "token": step.token, "sha256": translator.inventory.checksum(step.card)}
+            {"model": step.model, "token": step.token, "sha256": translator.models.checksum(step.card)}
             for step in translation.steps
         ],
         **({"via": translation.via} if translation.via else {}),

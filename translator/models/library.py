@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from translator.cancellation import Cancellation
-from translator.engine.hardware import find_hardware, uses_cuda
+from translator.engine.hardware import find_hardware, gpu_warning, uses_cuda
 from translator.errors import InputError, ModelError, TranslatorError, UnsuitableModelError
 from translator.models import conversion
 from translator.models.conversion.child import convert_in_child
@@ -49,6 +49,7 @@ class Library:
         self.pool = Pool(settings.memory_mb * _MEGABYTE, self._load)
         self.observer: Callable[[str, Progress], None] | None = None  # Sees every download, whoever caused it.
         self.before_download: Callable[[], None] = lambda: None  # It raises to refuse one.
+        self.defaults = {self._offer(name).id for name in settings.default_models}
 
     def card(self, name: str) -> ModelCard:
         """The listed model with this id or short name. Nothing else is ever fetched or opened for a visitor."""
@@ -65,7 +66,7 @@ class Library:
             self._unlisted[model_id] = self._describe(model_id)
         return self._unlisted[model_id]
 
-    def offer(self, name: str) -> ModelCard:
+    def _offer(self, name: str) -> ModelCard:
         """Lists one of the owner's choosing, so that visitors get it too."""
         card = self.any_card(name)
         return self.cards.setdefault(card.id, card)
@@ -97,6 +98,12 @@ class Library:
         with self.pool.use(name, fetch, report, cancellation or Cancellation()) as model:
             _check_token(step, model.tokenizer)
             yield model
+
+    def slowness(self, step: Step, model: LoadedModel) -> Iterator[str]:
+        """Warnings, where a model does not run on the back end that it should."""
+        if model.disagreement:
+            yield f"{step.card.name} runs on transformers, which is slower, because {model.disagreement}."
+        yield from filter(None, [gpu_warning(self.settings)])
 
     def prepare(
         self, card: ModelCard, report: Report = silent, *, step: Step | None = None, keep: bool = False

@@ -1,7 +1,7 @@
 """Ranks the models that serve a pair. Pure: it knows nothing of disks or the hub."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -16,14 +16,14 @@ _FAMILY_RANKS = {"marian": 0, "bert": 0, "m2m100": 1}
 class Router:
     def __init__(
         self,
-        cards: Iterable[ModelCard],
+        cards: Collection[ModelCard],
         catalogue: Catalogue,
         *,
         big_first: bool = False,
         defaults: Collection[str] = (),
     ) -> None:
         """`defaults` are the ids of models that the user put before all others."""
-        self._catalogue = catalogue
+        self.cards, self._catalogue = cards, catalogue
         self._sizes = ("big", "base", "tiny") if big_first else ("base", "big", "tiny")
         self._defaults = defaults
         self._by_source: dict[str, list[ModelCard]] = defaultdict(list)

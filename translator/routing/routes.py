@@ -44,6 +44,11 @@ class Route:
     steps: tuple[Step, ...]
 
     @property
+    def via(self) -> str | None:
+        """The language that the last of several steps reads."""
+        return self.steps[-1].source if len(self.steps) > 1 else None
+
+    @property
     def is_weak(self) -> bool:
         """A route that would answer in another script than the one asked for counts as weak too."""
         last = self.steps[-1]

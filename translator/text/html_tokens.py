@@ -61,14 +61,14 @@ class _Reader(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._end_implied(tag)
         given = {name: (value or "").lower() for name, value in attrs}
-        inside = self._inside()
+        inside = self.inside()
         is_kept = tag in _KEPT or given.get("translate") == "no" or "notranslate" in given.get("class", "").split()
         if inside == "text" and is_kept:
             inside = "block" if tag in _BLOCKS else "point" if tag in _UNSEEN else "kept"
         elif inside == "block" and given.get("translate") in ("yes", "") and not is_kept:
             inside = "block" if any(name in _KEPT for name, _ in self._open) else "text"
         if tag in _VOID:
-            self._note_tag(tag, self._inside(), "point")
+            self._note_tag(tag, self.inside(), "point")
         else:
             self._open.append((tag, inside))
             self._note_tag(tag, inside, "open")
@@ -82,18 +82,18 @@ class _Reader(HTMLParser):
                 return
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._note_tag(tag, self._inside(), "point")
+        self._note_tag(tag, self.inside(), "point")
 
     def handle_endtag(self, tag: str) -> None:
         depth = next((depth for depth in reversed(range(len(self._open))) if self._open[depth][0] == tag), None)
-        self._note_tag(tag, self._inside() if depth is None else self._open[depth][1], "close")
+        self._note_tag(tag, self.inside() if depth is None else self._open[depth][1], "close")
         del self._open[len(self._open) if depth is None else depth :]
 
     def handle_data(self, data: str) -> None:
-        self._note(self._inside())
+        self._note(self.inside())
 
     def handle_comment(self, data: str) -> None:
-        self._note("point" if self._inside() == "text" else self._inside())
+        self._note("point" if self.inside() == "text" else self.inside())
 
     def handle_decl(self, decl: str) -> None:
         self._note("block")
@@ -102,9 +102,9 @@ class _Reader(HTMLParser):
         self._note("block")
 
     def handle_pi(self, data: str) -> None:
-        self._note("kept" if self._inside() == "text" else self._inside())
+        self._note("kept" if self.inside() == "text" else self.inside())
 
-    def _inside(self) -> _Role:
+    def inside(self) -> _Role:
         return self._open[-1][1] if self._open else "text"
 
     def _note_tag(self, tag: str, inside: _Role, role: _Role) -> None:
@@ -127,7 +127,7 @@ def _read(source: str) -> list[Token]:
         raise InputError(f"The HTML cannot be read past line {reader.getpos()[0]}: a <![ begins nothing.") from None
     # What is left is a tag, comment or script that never ends, or text that might have ended in an entity.
     rest = reader.rawdata
-    role: _Role = "block" if re.match(r"<[a-zA-Z/!?]", rest) else reader._inside()
+    role: _Role = "block" if re.match(r"<[a-zA-Z/!?]", rest) else reader.inside()
     starts = [(0, "block", ""), *reader.starts, (len(source) - len(rest), role, "")]
     ends = [*(start for start, _, _ in starts[1:]), len(source)]
     return [

@@ -56,7 +56,7 @@ def read_prepared(run: RunFolder) -> Prepared:
 
 def check(config: Config, settings: Settings) -> None:
     """What the configuration names exists, and fits together. This reads only the first lines of each corpus."""
-    known = Translator(settings).inventory.languages()
+    known = Translator(settings).models.languages()
     readers, _ = open_data(config.data, known)
     shared = shared_language(readers, config.data.shared)
     directions, model = wanted_directions(config.data, readers), config.model
@@ -94,7 +94,7 @@ def prepare(config: Config, settings: Settings, run: RunFolder, report: Report) 
     (folder := draft / run.first_model.name).mkdir(parents=True)
     base = _copy_base(config.model.base, settings, folder, report) if isinstance(config.model, FineTune) else None
     teacher = _teacher(config.data.fill.model, settings, report) if config.data.fill else None
-    texts = prepare_texts(config.data, Translator(settings).inventory.languages(), draft, teacher, report)
+    texts = prepare_texts(config.data, Translator(settings).models.languages(), draft, teacher, report)
     _write_first_model(config, texts, folder, report)
     if base:
         _check_tokens(base, describe(folder, "own"), texts.sizes)
@@ -154,7 +154,7 @@ def _write_first_model(config: Config, texts: Texts, folder: Path, report: Repor
 
 def _copy_base(name: str, settings: Settings, folder: Path, report: Report) -> ModelCard:
     translator, card = for_model(name, settings)
-    translator.inventory.copy_checkpoint(card, folder, report)
+    translator.models.copy_checkpoint(card, folder, report)
     try:
         open_network(folder)
     except Exception as error:  # Each library has its own exceptions for a file that it cannot read.

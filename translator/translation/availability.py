@@ -34,11 +34,10 @@ class Availability:
         self._hub_obstacle = cache(library.hub.obstacle)
         self._refused: dict[str, RefusedError] = {}
 
-    def has_a_route(self) -> bool:
-        return self._serving is not None
-
     def check_exists(self, route: RouteRequest) -> None:
         source, target = self._plan.source, self._plan.target
+        if self._plan.why_unreachable:
+            raise NoRouteError(self._plan.why_unreachable)
         if not (legs := route.legs(source, target)):
             is_source = base_language(source) in map(base_language, route.via)
             end, language = ("source", source) if is_source else ("target", target)
@@ -94,12 +93,13 @@ class Availability:
         return [tier for tier in self._plan.tiers if tier is not self._plan.starter_tier] or self._plan.tiers
 
     @cached_property
-    def _serving(self) -> Router | None:
+    def serving(self) -> Router | None:
+        """The first tier that can serve some route."""
         return next(filter(self._can_serve, self._tiers), None)
 
     @property
     def _tier(self) -> Router:
-        return self._serving or self._tiers[0]  # Where none can serve, the first one's errors say best why.
+        return self.serving or self._tiers[0]  # Where none can serve, the first one's errors say best why.
 
     def _can_serve(self, tier: Router) -> bool:
         def is_on_disk(source: str, target: str) -> bool:
@@ -128,7 +128,7 @@ class Availability:
 
     def _none_available(self, obstacles: list[TranslatorError]) -> TranslatorError:
         source, target = language_name(self._plan.source), language_name(self._plan.target)
-        summary = [] if self._serving else [f"No model for {source} to {target} is available."]
+        summary = [] if self.serving else [f"No model for {source} to {target} is available."]
         return type(obstacles[-1])(" ".join([*summary, *map(str, obstacles)]))
 
     def _chosen(self, card: ModelCard, source: str, target: str) -> Step:

@@ -1,4 +1,4 @@
-"""What a run tells its caller, in this order for each route."""
+"""What a run tells its caller."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,25 +11,13 @@ from translator.translation.source import SourceText
 
 
 @dataclass(frozen=True)
-class ModelsChosen:
-    """It comes again where a model turns out to be refused or unsuitable."""
+class RouteState:
+    """How a route stands, for the texts in one language. It is at work until it has translations or an error."""
 
-    route: str
-    steps: tuple[Step, ...]
-
-
-@dataclass(frozen=True)
-class Progressed:
-    route: str
-    progress: Progress
-    sentences: Mapping[int, Sentence] = field(default_factory=dict)  # Newly done, by their place among all.
-
-
-@dataclass(frozen=True)
-class RouteEnded:
-    """For all the texts in one source language."""
-
-    route: str
+    name: str
+    steps: tuple[Step, ...] = ()
+    progress: Progress | None = None
+    sentences: Mapping[int, Sentence] = field(default_factory=dict)  # By place. It goes on growing: read it by key.
     translations: tuple[Translation, ...] = ()
     error: TranslatorError | None = None
 
@@ -40,14 +28,3 @@ class TextResult:
     translations: Mapping[str, Translation] = field(default_factory=dict)  # By route.
     errors: Mapping[str, TranslatorError] = field(default_factory=dict)
     recommended: Callable[[], Translation] | None = None  # None where nothing was translated.
-
-
-@dataclass(frozen=True)
-class Finished:
-    """The last event."""
-
-    results: tuple[TextResult, ...]  # One for each text, in order.
-
-
-Event = ModelsChosen | Progressed | RouteEnded | Finished
-Emit = Callable[[Event], None]

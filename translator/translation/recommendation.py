@@ -1,89 +1,67 @@
 """Chooses among the routes' translations of a text, sentence by sentence."""
 
-from collections.abc import Hashable, Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from itertools import islice
 
-from translator.cancellation import Cancellation
-from translator.engine.workers import Request, Scheduler, Task
+from translator.engine.workers import Request, Task
 from translator.errors import TranslatorError, as_translator_error
-from translator.models.cache import SentenceCache
-from translator.models.library import Library
 from translator.models.loaded import LoadedModel
 from translator.progress import Progress, Report
 from translator.results import Sentence, Translation
 from translator.routing.routes import Route, Step
 from translator.text.document import Document
 from translator.text.layout import prose_of
+from translator.translation.workspace import Workspace
 
 _LENGTH_POWER = 1.5  # Above 1, since models favour the candidate that leaves something out. Chosen on validation data.
 Candidates = tuple[tuple[Step, Sentence], ...]  # Versions of one sentence, each with the step that wrote it.
 
 
-@dataclass(frozen=True)
-class Recommender:
-    library: Library
-    scheduler: Scheduler
-    cache: SentenceCache[int]
-    cache_scope: Hashable
-    cancellation: Cancellation
+def recommend(
+    documents: Sequence[Document], rivals: Sequence[Sequence[Translation]], space: Workspace, report: Report
+) -> Sequence[Translation]:
+    """`rivals` has each route's translations of the documents. The earlier route wins a tie."""
+    if len(rivals) == 1:
+        return rivals[0]
+    routes, by_text = [Route(own[0].steps) for own in rivals], list(zip(*rivals, strict=True))
+    rows = [
+        _soundest(row, routes) for versions in by_text for row in zip(*(v.sentences for v in versions), strict=True)
+    ]
+    doubtful = [row for row in dict.fromkeys(rows) if len({sentence.text for _, sentence in row}) > 1]
+    picks: dict[Candidates, int] = {}
+    # Every candidate is a translation, so a model that is gone by now is no reason to give none.
+    with suppress(TranslatorError), ExitStack() as in_use:
+        steps = dict.fromkeys(step for row in doubtful for step, _ in row)
+        judges = {step: in_use.enter_context(space.open(step, report)) for step in steps}
+        for results in space.work(_pick(row, judges, space) for row in doubtful):
+            picks |= {doubtful[index]: pick for index, pick in results.items()}
+            if len(picks) < len(doubtful):
+                report(Progress("Choosing the better sentences", len(picks), len(doubtful)))
+    best = (row[picks.get(row, 0)][1] for row in rows)
+    return [_joined(document, versions, best) for document, versions in zip(documents, by_text, strict=True)]
 
-    def recommend(
-        self, documents: Sequence[Document], rivals: Sequence[Sequence[Translation]], report: Report
-    ) -> Sequence[Translation]:
-        """`rivals` has each route's translations of the documents. The earlier route wins a tie."""
-        if len(rivals) == 1:
-            return rivals[0]
-        routes, by_text = [Route(own[0].steps) for own in rivals], list(zip(*rivals, strict=True))
-        rows = [row for versions in by_text for row in zip(*(version.sentences for version in versions), strict=True)]
-        soundest = {row: _soundest(row, routes) for row in rows}
-        doubtful = [row for row, rest in soundest.items() if len({sentence.text for _, sentence in rest}) > 1]
-        picks = self._by_scores([soundest[row] for row in doubtful], report)
-        pick_of = {doubtful[index]: pick for index, pick in picks.items()}
-        best = (soundest[row][pick_of.get(row, 0)][1] for row in rows)
-        return [
-            _joined(document, versions, tuple(islice(best, len(document.sentences))))
-            for document, versions in zip(documents, by_text, strict=True)
-        ]
 
-    def _by_scores(self, doubtful: list[Candidates], report: Report) -> dict[int, int]:
-        picks: dict[int, int] = {}
-        # Every candidate is a translation, so a model that is gone by now is no reason to give none.
-        with suppress(TranslatorError), ExitStack() as in_use:
-            judges = {
-                step: in_use.enter_context(self.library.open(step, report, self.cancellation)).for_caller(
-                    self.cache_scope
-                )
-                for step in dict.fromkeys(step for candidates in doubtful for step, _ in candidates)
-            }
-            tasks = (self._pick(candidates, judges) for candidates in doubtful)
-            for results in in_use.enter_context(closing(self.scheduler.run(tasks, self.cancellation))):
-                picks |= results
-                if 0 < len(picks) < len(doubtful):
-                    report(Progress("Choosing the better sentences", len(picks), len(doubtful)))
-        return picks
-
-    def _pick(self, candidates: Candidates, judges: dict[Step, LoadedModel]) -> Task[int]:
-        """Each route's last model scores all the candidates, given what that model read."""
-        scope = self.cache_scope, *((judges[step].version, step.source, step.target) for step, _ in candidates)
-        key = repr([(sentence.intermediate or sentence.source, sentence.text) for _, sentence in candidates])
-        if (pick := self.cache.get(scope, key)) is not None:
-            return pick
-        texts = [_words(sentence.text) for _, sentence in candidates]
-        requests = (_request(judges[step], step, _words(s.intermediate or s.source), texts) for step, s in candidates)
-        try:
-            verdicts = yield list(filter(None, requests))
-        except Exception as error:  # One sentence that cannot be scored costs no other its recommendation.
-            as_translator_error(error)
-            return 0
-        # By characters, since models cut the same text into different numbers of pieces.
-        scores = [
-            sum(sum(verdict[index].log_probs) for verdict in verdicts) / (len(text) + 1) ** _LENGTH_POWER
-            for index, text in enumerate(texts)
-        ]
-        self.cache.put(scope, key, pick := scores.index(max(scores)))
+def _pick(candidates: Candidates, judges: dict[Step, LoadedModel], space: Workspace) -> Task[int]:
+    """Each route's last model scores all the candidates, given what that model read."""
+    scope = space.scope, *((judges[step].version, step.source, step.target) for step, _ in candidates)
+    key = repr([(sentence.intermediate or sentence.source, sentence.text) for _, sentence in candidates])
+    if (pick := space.picks.get(scope, key)) is not None:
         return pick
+    texts = [_words(sentence.text) for _, sentence in candidates]
+    requests = (_request(judges[step], step, _words(s.intermediate or s.source), texts) for step, s in candidates)
+    try:
+        verdicts = yield list(filter(None, requests))
+    except Exception as error:  # One sentence that cannot be scored costs no other its recommendation.
+        as_translator_error(error)
+        return 0
+    # By characters, since models cut the same text into different numbers of pieces.
+    scores = [
+        sum(sum(verdict[index].log_probs) for verdict in verdicts) / (len(text) + 1) ** _LENGTH_POWER
+        for index, text in enumerate(texts)
+    ]
+    space.picks.put(scope, key, pick := scores.index(max(scores)))
+    return pick
 
 
 def _soundest(row: Sequence[Sentence], routes: Sequence[Route]) -> Candidates:
@@ -92,8 +70,9 @@ def _soundest(row: Sequence[Sentence], routes: Sequence[Route]) -> Candidates:
     return tuple((routes[index].steps[-1], row[index]) for index, fault in enumerate(faults) if fault == min(faults))
 
 
-def _joined(document: Document, versions: Sequence[Translation], sentences: tuple[Sentence, ...]) -> Translation:
+def _joined(document: Document, versions: Sequence[Translation], best: Iterator[Sentence]) -> Translation:
     """It has the steps and the warnings of all the routes."""
+    sentences = tuple(islice(best, len(document.sentences)))
     steps = tuple(step for version in versions for step in version.steps)
     warnings = tuple(dict.fromkeys(warning for version in versions for warning in version.model_warnings))
     text = document.join([sentence.text for sentence in sentences], steps[-1].target)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from translator.cancellation import Cancellation
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Leg, legs
 from translator.translation.source import SourceText
@@ -28,5 +29,6 @@ class TranslationRequest:
     spares_weak_routes: bool = False  # They run only if the sound ones fail, or leave a doubtful sentence.
     alternatives: bool = False  # Also search for the candidates that are far behind each sentence's best.
     may_download: bool = True
+    cancellation: Cancellation = field(default_factory=Cancellation)
     # Sentences are reused only within one scope, since a quick answer tells that someone has sent the same.
-    cache_scope: Hashable = field(default=None, repr=False)
+    cache_scope: Hashable = None

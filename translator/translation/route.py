@@ -2,90 +2,89 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from itertools import islice
 
-from translator.cancellation import Cancellation
-from translator.engine.workers import Scheduler, Task
-from translator.errors import TranslatorError, as_translator_error
-from translator.models.cache import SentenceCache
+from translator.engine.workers import Task
+from translator.errors import DownloadNeededError, TranslatorError, as_translator_error
 from translator.models.loaded import LoadedModel
 from translator.progress import Progress
 from translator.results import Sentence, Translation
+from translator.routing.routes import Route, Step
 from translator.text.document import Document
-from translator.text.translating import Outcome
-from translator.translation.availability import AvailableRoute
+from translator.translation.availability import Availability
+from translator.translation.request import TranslationRequest
 from translator.translation.sentence import translate_sentence
+from translator.translation.workspace import Workspace
 
 FAILED = "The model failed on this sentence, so it is left as it is."
-OnSentences = Callable[[Progress, Mapping[int, Sentence]], None]
 
 
-class RouteTranslator:
-    """For one request. Each step takes the last one's sentence as it is, so all routes stay aligned."""
+def translate_by(
+    name: str,
+    request: TranslationRequest,
+    availability: Availability,
+    documents: Sequence[Document],
+    space: Workspace,
+    update: Callable[..., None],
+) -> None:
+    """`update` is given each change to the route's state, and at last its translations."""
+    failures: list[Exception] = []
 
-    def __init__(
-        self, route: AvailableRoute, models: list[LoadedModel], cache: SentenceCache[Outcome], *, alternatives: bool
-    ) -> None:
-        self._steps, self._models, self._cache, self._alternatives = route.steps, models, cache, alternatives
-        self._via = route.steps[-1].source if len(route.steps) > 1 else None
-        self._failures: list[Exception] = []
-        slow = (
-            f"{step.card.name} runs on transformers, which is slower, because {model.disagreement}."
-            for step, model in zip(route.steps, models, strict=True)
-            if model.disagreement
-        )
-        self._warnings = tuple(dict.fromkeys([*route.warnings, *slow]))
+    def open_model(route: Route, step: Step) -> LoadedModel:
+        update(steps=route.steps)
+        if not request.may_download and not space.library.is_on_disk(step.card):
+            raise DownloadNeededError(f"{step.card.name} has not been downloaded.")
+        return in_use.enter_context(space.open(step, lambda progress: update(progress=progress)))
 
-    def translate(
-        self, documents: Sequence[Document], scheduler: Scheduler, cancellation: Cancellation, report: OnSentences
-    ) -> list[Translation]:
-        started, places = time.perf_counter(), defaultdict(list)
-        sources = [sentence for document in documents for sentence in document.unwrapped]
-        for place, source in enumerate(sources):
-            places[source].append(place)
-        done: dict[int, Sentence] = {}
-        with closing(scheduler.run(map(self._or_as_it_is, places), cancellation)) as run:
-            for results in filter(None, run):
-                done |= (new := {place: sentence for sentence in results.values() for place in places[sentence.source]})
-                if len(done) < len(sources):
-                    report(Progress("Translating", len(done), len(sources)), new)
-        if self._failures:
-            failure = as_translator_error(self._failures[0])
-            if len(self._failures) == len(places):  # Then it is no fault of one sentence.
-                raise failure
-        seconds_each = (time.perf_counter() - started) / max(1, len(sources))
-        remaining = (done[place] for place in range(len(sources)))
-        return [self._joined(d, tuple(islice(remaining, len(d.sentences))), seconds_each) for d in documents]
-
-    def _joined(self, document: Document, sentences: tuple[Sentence, ...], seconds_each: float) -> Translation:
-        text = document.join([sentence.text for sentence in sentences], self._steps[-1].target)
-        between = self._via and document.join([sentence.intermediate or "" for sentence in sentences], self._via)
-        return Translation(
-            text, self._steps, sentences, seconds_each * len(sentences), self._warnings, self._via, between
-        )
-
-    def _or_as_it_is(self, source: str) -> Task[Sentence]:
+    def or_as_it_is(source: str) -> Task[Sentence]:
         try:
-            return (yield from self._through_steps(source))
+            return (yield from _through_steps(source, route.steps, models, space, request.alternatives))
         except TranslatorError:
             raise
         except Exception as error:
-            self._failures.append(error)
-            return Sentence(source, source, self._via and source, (FAILED,))
+            failures.append(error)
+            return Sentence(source, source, route.via and source, (FAILED,))
 
-    def _through_steps(self, source: str) -> Task[Sentence]:
-        texts, warnings = [source], list[str]()
-        for step, model in zip(self._steps, self._models, strict=True):
-            alternatives = self._alternatives and step is self._steps[-1]
-            scope = model.caller, model.version, step.source, step.target, alternatives
-            if not (outcome := self._cache.get(scope, texts[-1])):
-                outcome = yield from translate_sentence(model, step, texts[-1], alternatives=alternatives)
-                self._cache.put(scope, texts[-1], outcome)
-            texts.append(outcome.text)
-            warnings += outcome.warnings
-        assert outcome
-        return Sentence(
-            source, texts[-1], self._via and texts[-2], tuple(dict.fromkeys(warnings)), outcome.alternatives
-        )
+    sources, places = [sentence for document in documents for sentence in document.unwrapped], defaultdict(list)
+    for place, source in enumerate(sources):
+        places[source].append(place)
+    done: dict[int, Sentence] = {}
+    with ExitStack() as in_use:
+        route, models = availability.fetch(request.routes[name], open_model)
+        started = time.perf_counter()
+        for results in space.work(map(or_as_it_is, places)):
+            done |= {place: sentence for sentence in results.values() for place in places[sentence.source]}
+            if len(done) < len(sources):
+                update(progress=Progress("Translating", len(done), len(sources)), sentences=done)
+        seconds_each = (time.perf_counter() - started) / len(sources)
+    failure = as_translator_error(failures[0]) if failures else None
+    if failure and len(failures) == len(places):  # Then it is no fault of one sentence.
+        raise failure
+    slowness = (w for step, model in zip(route.steps, models, strict=True) for w in space.library.slowness(step, model))
+    warnings, remaining = tuple(dict.fromkeys([*route.warnings, *slowness])), map(done.__getitem__, range(len(done)))
+
+    def joined(document: Document) -> Translation:
+        sentences = tuple(islice(remaining, len(document.sentences)))
+        text = document.join([sentence.text for sentence in sentences], route.steps[-1].target)
+        between = route.via and document.join([sentence.intermediate or "" for sentence in sentences], route.via)
+        return Translation(text, route.steps, sentences, seconds_each * len(sentences), warnings, route.via, between)
+
+    update(progress=None, sentences=done, translations=tuple(map(joined, documents)))
+
+
+def _through_steps(
+    source: str, steps: Sequence[Step], models: list[LoadedModel], space: Workspace, alternatives: bool
+) -> Task[Sentence]:
+    """Each step takes the last one's sentence as it is, so all routes stay aligned."""
+    sentence = Sentence(source, source)
+    for step, model in zip(steps, models, strict=True):
+        is_wide, text = alternatives and step is steps[-1], sentence.text
+        scope = space.scope, model.version, step.source, step.target, is_wide
+        if not (outcome := space.outcomes.get(scope, text)):
+            outcome = yield from translate_sentence(model, step, text, alternatives=is_wide)
+            space.outcomes.put(scope, text, outcome)
+        warnings = tuple(dict.fromkeys(sentence.warnings + outcome.warnings))
+        sentence = Sentence(source, outcome.text, None if step is steps[0] else text, warnings, outcome.alternatives)
+    return sentence

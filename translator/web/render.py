@@ -15,8 +15,8 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
-def notice(message: str, kind: str = "") -> str:
-    return render("translate/notice.html", message=message, kind=kind)
+def notice(message: str, kind: str = "", way_out: object = None) -> str:
+    return render("translate/notice.html", message=message, kind=kind, way_out=way_out)
 
 
 @cache

@@ -40,7 +40,7 @@ class Server:
         settings = translator.settings
         host = host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if settings.on_space else "127.0.0.1")
         limits = Limits(settings, is_public=not is_loopback(host))
-        translator.inventory.limit_downloads(limits.download)
+        translator.models.limit_downloads(limits.download)
         self._page, self.app = _build(translator, limits, owner_key)
         self._socket = _listen(host, port)
         self.host, self.port = self._socket.getsockname()[:2]
@@ -109,6 +109,7 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
         mcp_server=True,
         max_file_size=0,  # Gradio's uploads are open to anyone. The owner's go to our own routes.
     )
+    page.app = app.routes[-1].app  # type: ignore[attr-defined]  # So that closing the page ends its open streams.
     return page, app
 
 

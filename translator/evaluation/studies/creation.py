@@ -158,7 +158,7 @@ def _route(translator: Translator, given: str, via: str) -> tuple[str, System]:
         return system_name(*route.via), route
     if given.lower() == RECOMMENDED:
         return RECOMMENDED, Recommended(via)
-    cards = tuple(translator.inventory.any_card(name) for name in given.split(","))
+    cards = tuple(translator.models.any_card(name) for name in given.split(","))
     return " + ".join(card.name for card in cards), RouteRequest((via,) if len(cards) > 1 else (), cards)
 
 

@@ -81,18 +81,18 @@ class Answers:
         return found[0] if isinstance(request.q, str) else [guesses[0] for guesses in found]
 
     def languages(self) -> list[Language]:
-        inventory = self._translator.inventory
+        coverage = self._translator.coverage
 
         def with_varieties(codes: set[str]) -> list[str]:
-            return sorted(codes | {tag for tag in inventory.varieties if base_language(tag) in codes})
+            return sorted(codes | {tag for tag in coverage.varieties if base_language(tag) in codes})
 
         def targets(code: str) -> list[str]:
-            reached = with_varieties(inventory.targets(code, DEFAULT_BRIDGE) | {base_language(code)})
+            reached = with_varieties(coverage.targets(code, DEFAULT_BRIDGE) | {base_language(code)})
             return [_REPLY_CODES.get(target, target) for target in reached]
 
         return [
             Language(code=_REPLY_CODES.get(code, code), name=language_name(code), targets=targets(code))
-            for code in with_varieties(inventory.sources() | inventory.targets())
+            for code in with_varieties(coverage.sources() | coverage.targets())
         ]
 
     def _compare(

@@ -32,14 +32,14 @@ class ScoresPage:
         if job:
             values = {"job": self._jobs.find(job), "metrics": scoring.METRIC_NAMES, "p_value": p_value}
             return HTMLResponse(render("judging/scores.html", **values))
-        models = [card for card in self._translator.inventory.cards if card.origin != "catalogue"]
+        models = [card for card in self._translator.models.cards if card.origin != "catalogue"]
         return HTMLResponse(render("judging/new_scores.html", models=models, jobs=self._jobs.recent))
 
     def start(self, file: list[UploadFile], pairs: Text = "", model: Text = "", via: Text = "") -> dict[str, Any]:
         translator = self._translator
         uploads = [read_upload(part.filename or "The file", part.file) for part in file]
-        test_set = from_uploads(uploads, translator.inventory.languages())
-        card = translator.inventory.card(model) if model else None
+        test_set = from_uploads(uploads, translator.models.languages())
+        card = translator.models.card(model) if model else None
         setup = scoring.Setup(card, parse_language(via) if via.strip() else None)
         chosen = scoring.choose_pairs(translator, test_set, pairs, setup)
         title = f"{test_set.name}, with {card.name}" if card else test_set.name

@@ -85,14 +85,14 @@ class StudiesPage:
         """How the file is read, and the systems to choose from."""
         file = creation.read_for(request, upload)
         source, target = parse_language(request.source), parse_language(request.target)
-        inventory = self._translator.inventory
+        candidates = self._translator.coverage.candidates(source, target)
         return HTMLResponse(
             render(
                 "judging/preview.html",
                 file=file,
                 notes=creation.describe_file(self._translator, file, source),
                 routes=self._translator.route(source, target, via=request.via),
-                models=[(step.model, model_label(inventory, step)) for step in inventory.candidates(source, target)],
+                models=[(step.model, model_label(self._translator, step)) for step in candidates],
             )
         )
 

@@ -1,5 +1,5 @@
 // The examples on the API's page.
-import { copy } from "./clipboard.js";
+import { copy } from "./browser.js";
 
 const LONGEST_REPLY = 4000; // The list of languages is megabytes long.
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;

@@ -1,11 +1,8 @@
 // Notes which sentences this browser has shown under their labels, since a vote on those is not blind.
+import { storage } from "./browser.js";
+
 const MOST_SIGHTINGS = 5000;
-
-let kept = {}; // Some frames are refused storage. What is kept then lasts as long as the page.
-try {
-  kept = localStorage ?? kept;
-} catch {}
-
+const kept = storage("localStorage");
 const marks = (text) => text?.split(" ").filter(Boolean) ?? [];
 
 function sawLabels(results) {

@@ -1,5 +1,7 @@
 // What the rater's and the owner's pages share.
+import { copy } from "./browser.js";
 
+export { storage } from "./browser.js";
 export const $ = (selector) => document.querySelector(selector);
 
 export class Refusal extends Error {
@@ -30,20 +32,6 @@ export function say(text, isFailure = false, place = $("#message")) {
 
 export const element = (tag, textContent, more) => Object.assign(document.createElement(tag), { textContent }, more);
 
-// Some frames are refused storage. What is kept then lasts as long as the page.
-export function storage(name) {
-  try {
-    return window[name] ?? {};
-  } catch {
-    return {};
-  }
-}
-
 document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-copy]");
-  if (!button) return;
-  button.previousElementSibling.select();
-  // The clipboard API is absent over plain HTTP.
-  button.dataset.feedback = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
-  setTimeout(() => delete button.dataset.feedback, 1800);
+  if (target.matches("[data-copy]")) copy(target, target.previousElementSibling.value);
 });

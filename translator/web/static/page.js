@@ -1,6 +1,6 @@
 // Every action changes the visit and sends it. The server answers with views, and the newest request's are shown.
 import { noteSightings, voteOf } from "./blind.js";
-import { copy } from "./clipboard.js";
+import { copy } from "./browser.js";
 import { languagePicker } from "./language_picker.js";
 import { change, form, place, restore, save, visit } from "./visit.js";
 

@@ -42,13 +42,13 @@ class BallotBox:
     def view(self, board: Board, page: str) -> View:
         """Until both texts are there it shows neither, since which is ready first would tell them apart."""
         columns = board.columns
-        if error := next((column.error for column in columns if column.error), None):
+        if error := next((column.state.error for column in columns if column.state.error), None):
             return View(
                 notice(f"A blind comparison needs both translations. {error}", "failure"), is_final=board.is_final
             )
         translations = [column.translation for column in columns if column.translation]
         if not board.is_final or len(translations) < 2:
-            download = next((c.progress for c in columns if c.progress and c.progress.unit == "bytes"), None)
+            download = next((p for column in columns if (p := column.state.progress) and p.unit == "bytes"), None)
             results = render("translate/no_ballot.html", board=board, download=download)
             return View(results, {"best": translations[0].text} if board.is_final else {}, is_final=board.is_final)
         ballot = open_ballot(board.text.text, board.text.language, *translations)

@@ -2,19 +2,18 @@
 
 import time
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from translator.cancellation import Cancellation
+from translator.comparison import DEFAULT_BRIDGE
 from translator.errors import DownloadNeededError, InputError, NoRouteError
 from translator.evaluation.studies.quick_votes import sightings
 from translator.results import Translation
 from translator.service import Translator
 from translator.text.characters import weight
 from translator.text.fragments import FINAL_PUNCTUATION
-from translator.translation.events import Event, Finished, ModelsChosen, Progressed, RouteEnded
 from translator.translation.request import TranslationRequest
-from translator.translation.run import RECOMMENDED
 from translator.translation.source import SourceText
 from translator.web.render import notice, render
 from translator.web.translate.options import Options
@@ -51,31 +50,37 @@ class Board:
         if not self._is_guess:
             visit.models, visit.linked_models = models, None
         self._columns = {column.slot: column for column in build_columns(translator, text, self._via, models)}
-        self.options = Options(translator.inventory, text, models)
+        self.options = Options(translator, text, models)
         self.is_final = False
 
     @property
     def columns(self) -> list[Column]:
-        return [c for c in self._columns.values() if c.legs and not isinstance(c.error, NoRouteError)]
+        return [c for c in self._columns.values() if c.legs and not isinstance(c.state.error, NoRouteError)]
 
     @property
     def why_alone(self) -> str:
-        return next((str(c.error) for c in self._columns.values() if isinstance(c.error, NoRouteError)), "")
+        return next((str(c.state.error) for c in self._columns.values() if isinstance(c.state.error, NoRouteError)), "")
 
     def follow(self, cancellation: Cancellation, scope: Hashable, *, recommends: bool) -> Iterator[None]:
         """Runs the translation, and pauses whenever a view is worth drawing."""
         routes = {slot: column.route for slot, column in self._columns.items()}
         request = TranslationRequest(
-            [self.text], routes, recommends_at_once=recommends, may_download=not self._is_guess, cache_scope=scope
+            [self.text], routes, recommends_at_once=recommends, may_download=not self._is_guess
         )
         due, has_news = time.monotonic() + _DRAWING_SECONDS, True
-        with self._translator.run(request, cancellation) as run:
+        with self._translator.run(replace(request, cancellation=cancellation, cache_scope=scope)) as run:
             while not self.is_final:
-                event = run.next_event(max(0, due - time.monotonic()) if has_news else None)
-                has_news |= bool(event and self._note(event, recommends))
+                state = run.next_event(max(0, due - time.monotonic()) if has_news else None)
+                if state and state.name in routes:
+                    self._columns[state.name].state, has_news = state, True
+                for result in run.results or ():
+                    self.is_final, self._best = (
+                        True,
+                        result.recommended() if recommends and result.recommended else None,
+                    )
                 # Two whole columns need not wait for the choice between them.
-                are_whole = isinstance(event, RouteEnded) and all(c.translation for c in self._columns.values())
-                if self.is_final or (are_whole and recommends) or (has_news and time.monotonic() >= due):
+                are_whole = recommends and all(column.translation for column in self._columns.values())
+                if self.is_final or (has_news and (are_whole or time.monotonic() >= due)):
                     started = time.monotonic()
                     yield
                     drawing = time.monotonic() - started
@@ -83,16 +88,19 @@ class Board:
 
     def obstacle(self) -> View | None:
         """What stands in place of the columns."""
-        errors = [column.error for column in self._columns.values()]
+        errors = [column.state.error for column in self._columns.values()]
         if self._is_guess and (not self.columns or any(isinstance(error, DownloadNeededError) for error in errors)):
             return View(notice(_KEEP_TYPING), is_final=self.is_final, awaits_press=True)
-        return None if self.columns else View(notice(self.why_alone, "failure"), is_final=self.is_final)
+        if self.columns:
+            return None
+        way_out = None if self._via == DEFAULT_BRIDGE else {"via": DEFAULT_BRIDGE, "detour": None}
+        return View(notice(self.why_alone, "failure", way_out=way_out), is_final=self.is_final)
 
     def view(self, columns: list[Column] | None = None, titles: list[str] | None = None) -> View:
         """After a blind vote the columns are in the ballot's order, under its titles."""
         assert self.text.document
         columns, count = columns or self.columns, len(self.text.document.sentences)
-        sentences = [[column.sentences.get(place) for place in range(count)] for column in columns]
+        sentences = [[column.state.sentences.get(place) for place in range(count)] for column in columns]
         texts = {column.slot: column.translation.text for column in columns if column.translation}
         best = self._best.text if self._best else next(iter(texts.values()), None)
         results = render(
@@ -102,7 +110,7 @@ class Board:
             rows=build_rows(self.text, sentences),
             best=self._best,
             is_reveal=bool(titles),
-            labelled=sightings(sentence.text for column in columns for sentence in column.sentences.values()),
+            labelled=sightings(sentence.text for column in sentences for sentence in column if sentence),
         )
         texts |= {"best": best} if best is not None and self.is_final else {}
         return View(results, texts, link_to(self.text, self._via, columns), self.is_final)
@@ -112,28 +120,6 @@ class Board:
         """What holds for every column, such as the starter's label, is said once."""
         own = [column.translation.model_warnings if column.translation else () for column in self.columns]
         return [*self._notices, *(warning for warning in own[0] if all(warning in others for others in own))]
-
-    def _note(self, event: Event, recommends: bool) -> bool:
-        """Whether it changes what is shown."""
-        match event:
-            case ModelsChosen(slot, steps):
-                self._columns[slot].steps = steps
-            case Progressed(slot, progress, sentences) if slot != RECOMMENDED:
-                self._columns[slot].progress = progress
-                self._columns[slot].sentences |= sentences
-            case RouteEnded(slot, (translation,)):
-                self._columns[slot].translation = translation
-                self._columns[slot].sentences = dict(enumerate(translation.sentences))
-            case RouteEnded(slot, error=error):
-                self._columns[slot].error, self._columns[slot].sentences = error, {}
-            case Finished((result,)):
-                self.is_final = True
-                self._best = result.recommended() if recommends and result.recommended else None
-                for slot, error in result.errors.items():
-                    self._columns[slot].error = error
-            case _:
-                return False
-        return True
 
 
 def _is_telling(text: SourceText) -> bool:

@@ -6,9 +6,9 @@ from functools import cache, partial
 from typing import Any
 
 from translator.comparison import DEFAULT_BRIDGE
-from translator.inventory import Inventory
 from translator.languages import base_language, language_name
 from translator.routing.routes import Leg, Step, legs
+from translator.service import Translator
 from translator.translation.source import SourceText
 from translator.web.translate.visit import SECOND, Column, model_key
 
@@ -23,22 +23,22 @@ class Option:
 
 
 class Options:
-    def __init__(self, inventory: Inventory, text: SourceText, chosen: Mapping[str, str | None]) -> None:
-        self._inventory, self._chosen, self._pair = inventory, chosen, (text.language, text.target)
-        self._label = cache(partial(model_label, inventory))  # Each looks at the disk.
+    def __init__(self, translator: Translator, text: SourceText, chosen: Mapping[str, str | None]) -> None:
+        self._coverage, self._chosen, self._pair = translator.coverage, chosen, (text.language, text.target)
+        self._label = cache(partial(model_label, translator))  # Each looks at the disk.
         self._is_detour = not legs(*self._pair, [DEFAULT_BRIDGE])
 
     def models(self, column: Column, leg: Leg, step: Step | None) -> list[Option]:
         key = model_key(column.role, leg)
         options = [
             Option(self._label(other, is_in_use=other == step), {"models": {key: other.model}}, other == step)
-            for other in dict.fromkeys([*self._inventory.candidates(*leg), *filter(None, [step])])
+            for other in dict.fromkeys([*self._coverage.candidates(*leg), *filter(None, [step])])
         ]
         is_chosen = self._chosen.get(key) and column.role != SECOND
         return options + [Option("Choose automatically", {"models": {key: None}})] * bool(is_chosen)
 
     def score(self, step: Step) -> str | None:
-        if not (score := self._inventory.published_score(step)):
+        if not (score := self._coverage.published_score(step.model, step.source, step.target)):
             return None
         names = (name for start, name in _TEST_SET_NAMES.items() if score.test_set.startswith(start))
         figure = f"chrF {score.chrf:.1f}" if score.chrf is not None else f"BLEU {score.bleu}"
@@ -48,22 +48,26 @@ class Options:
         """The first is the suggestion: English, or else a close relative of the end that is not English."""
         source, target = self._pair
         relative = source if base_language(target) == DEFAULT_BRIDGE else target
-        languages = self._inventory.bridges(source, target, relative, beside.steps[0].card if beside.steps else None)
+        languages = self._coverage.bridges(
+            source, target, relative, beside.state.steps[0].card if beside.state.steps else None
+        )
         first = [DEFAULT_BRIDGE] if DEFAULT_BRIDGE in languages else languages[:1]
         ordered = dict.fromkeys([*first, *sorted([*languages, *filter(None, [current])], key=language_name)])
         return [Option(language_name(via), self._through(via), via == current) for via in ordered]
 
     def second_models(self, lone: Column) -> list[Option]:
         """The first is the suggestion: the user's own for a missing direct route, else bilingual against group."""
-        own = self._inventory.candidates(*self._pair) if lone.route.via else []
+        own = self._coverage.candidates(*self._pair) if lone.route.via else []
         ranked = [
             ((False,) * 3, Option(self._label(s), {"models": {model_key("direct", self._pair): s.model}})) for s in own
         ]
         # The second model is compared with what is on the page, so that must stay as it is.
-        kept = {model_key(role, (s.source, s.target)): s.model for role in (lone.role, SECOND) for s in lone.steps}
-        for leg, step in zip(lone.legs, lone.steps, strict=False):
+        kept = {
+            model_key(role, (s.source, s.target)): s.model for role in (lone.role, SECOND) for s in lone.state.steps
+        }
+        for leg, step in zip(lone.legs, lone.state.steps, strict=False):
             place = f"{step.source} → {step.target}: " if lone.route.via else ""
-            for rival in (rival for rival in self._inventory.candidates(*leg) if rival != step):
+            for rival in (rival for rival in self._coverage.candidates(*leg) if rival != step):
                 rank = (
                     rival.card.origin == "starter",
                     rival.weakness is not None,
@@ -83,9 +87,9 @@ class Options:
         return {"via": DEFAULT_BRIDGE, "detour": via} if self._is_detour else {"via": via}
 
 
-def model_label(inventory: Inventory, step: Step, *, is_in_use: bool = False) -> str:
+def model_label(translator: Translator, step: Step, *, is_in_use: bool = False) -> str:
     card = step.card
     kind = {"own": "yours", "starter": "small, packaged"}.get(card.origin, "group" if card.is_group else "bilingual")
     traits = [kind, card.size != "base" and card.size, step.weakness and "weak"]
-    traits.append(not (is_in_use or inventory.is_on_disk(card)) and "to download")
+    traits.append(not (is_in_use or translator.models.is_on_disk(card)) and "to download")
     return f"{card.name} ({', '.join(str(trait) for trait in traits if trait)})"

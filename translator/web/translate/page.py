@@ -76,11 +76,11 @@ class Handlers:
         self, visit: Visit, told: dict[str, Any], request: gr.Request, cancellation: Cancellation
     ) -> Iterator[View]:
         """`told` gathers what goes with every view."""
-        inventory, page = self._translator.inventory, request.session_hash or ""
+        coverage, page = self._translator.coverage, request.session_hash or ""
         problems = visit.settle_languages()
         told["visit"] = visit.model_dump(include={"source", "target", "via", "detour"})
         told["names"] = {tag: language_name(tag) for tag in (visit.source, visit.target) if tag != DETECT}
-        told["reached"] = "" if visit.source == DETECT else " ".join(inventory.targets(visit.source, visit.via))
+        told["reached"] = "" if visit.source == DETECT else " ".join(coverage.targets(visit.source, visit.via))
         if len(visit.text) > MOST_CHARACTERS:
             problems.append(
                 f"The text has {len(visit.text):,} characters, and the page takes {MOST_CHARACTERS:,}. "
@@ -111,15 +111,15 @@ def _sent(view: View, told: dict[str, Any]) -> str:
 
 
 def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Limits) -> None:
-    handlers, inventory = Handlers(translator, votes, limits), translator.inventory
-    sources, targets = inventory.sources(), inventory.targets() | set(inventory.varieties)
+    handlers, coverage = Handlers(translator, votes, limits), translator.coverage
+    sources, targets = coverage.sources(), coverage.targets() | set(coverage.varieties)
     languages = [
         {
             "tag": tag,
             "name": language_name(tag),
             "native": native_name(tag),
             "others": other_names(tag),
-            "common": base_language(tag) in inventory.common_languages,
+            "common": base_language(tag) in coverage.common_languages,
             "source": tag in sources,
             "target": tag in targets,
         }

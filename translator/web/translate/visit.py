@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from translator.comparison import DEFAULT_BRIDGE, RouteName, route_title, usual_routes
-from translator.errors import InputError, TranslatorError, UnknownLanguageError
+from translator.errors import InputError, UnknownLanguageError
 from translator.languages import parse_language
-from translator.progress import Progress
-from translator.results import Sentence, Translation
-from translator.routing.routes import Leg, Step, legs
+from translator.results import Translation
+from translator.routing.routes import Leg, legs
 from translator.service import Translator
+from translator.translation.events import RouteState
 from translator.translation.request import RouteRequest
 from translator.translation.source import AUTOMATIC, SourceText
 
@@ -65,19 +65,19 @@ class Column:
     route: RouteRequest
     legs: list[Leg]
     notices: list[str] = field(default_factory=list)
-    steps: tuple[Step, ...] = ()
-    progress: Progress | None = None
-    sentences: dict[int, Sentence] = field(default_factory=dict)
-    translation: Translation | None = None
-    error: TranslatorError | None = None
+    state: RouteState = field(default_factory=lambda: RouteState(""))
 
     @property
     def title(self) -> str:
         return "Second model" if self.role == SECOND else route_title(*self.route.via)
 
     @property
+    def translation(self) -> Translation | None:
+        return next(iter(self.state.translations), None)
+
+    @property
     def is_working(self) -> bool:
-        return not (self.translation or self.error)
+        return not (self.translation or self.state.error)
 
 
 def model_key(role: str, leg: Leg) -> str:
@@ -103,7 +103,7 @@ def build_columns(translator: Translator, text: SourceText, via: str, models: Ma
         built, cards = Column(slot, role, route, route.legs(text.language, text.target)), []
         for leg in built.legs:
             try:
-                cards.append(translator.inventory.card(name) if (name := models.get(model_key(role, leg))) else None)
+                cards.append(translator.models.card(name) if (name := models.get(model_key(role, leg))) else None)
             except InputError as error:
                 cards.append(None)
                 built.notices.append(f"{error} The usual model serves in its place.")

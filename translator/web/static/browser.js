@@ -1,3 +1,14 @@
+// The clipboard and storage, which a browser may refuse.
+
+// Some frames are refused storage. What is kept then lasts as long as the page.
+export function storage(name) {
+  try {
+    return window[name] ?? {};
+  } catch {
+    return {};
+  }
+}
+
 // `text` may be a promise: a browser lets a page write only during a click, but takes a promise then.
 export async function copy(button, text) {
   let message = "Copied";
