@@ -1,7 +1,7 @@
 """The one way to stop work that nobody waits for any more."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from typing import TypeVar
 
@@ -24,6 +24,11 @@ class Cancellation:
     def check(self) -> None:
         if self.is_cancelled:
             raise CancelledError
+
+    def each(self, items: Iterable[Result]) -> Iterator[Result]:
+        for item in items:
+            self.check()
+            yield item
 
     def on_cancel(self, callback: Callable[[], object]) -> None:
         self._signal.add_done_callback(lambda _: callback())

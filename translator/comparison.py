@@ -41,7 +41,7 @@ def system_name(via: str | None = None) -> str:
 
 
 def compared(result: TextResult, *, is_bridge_chosen: bool) -> Comparison:
-    """That a route does not exist is worth a note only where the person chose its language."""
+    """Failures become notes. That a route does not exist is one only where the person chose the bridge."""
     text, recommended = result.source, result.recommended
     if not recommended:
         error = min(result.errors.values(), key=lambda error: isinstance(error, NoRouteError))
@@ -52,9 +52,8 @@ def compared(result: TextResult, *, is_bridge_chosen: bool) -> Comparison:
         if not isinstance(error, NoRouteError) or (is_bridge_chosen and name == "bridged")
     )
     direct, bridged = map(result.translations.get, ROUTE_NAMES)
-    return Comparison(
-        text.detection, text.target, lambda: recommended().text, direct, bridged, (*text.notes, *failures)
-    )
+    best = (lambda: recommended().text) if direct and bridged else recommended().text
+    return Comparison(text.detection, text.target, best, direct, bridged, (*text.notes, *failures))
 
 
 def unchanged(text: SourceText, routes: Routes | None, route: RouteOption) -> Comparison:

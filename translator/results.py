@@ -86,13 +86,14 @@ class Routes:
 
 
 class _Deferred:
-    """A field that may be given as a function, which is called when the field is read."""
+    """A field that may be given as a function, which is called when the field is first read."""
 
     def __get__(self, result: object, _: type | None = None) -> str:
         if result is None:
             raise AttributeError  # How a dataclass is told that the field has no default.
         text: str | Callable[[], str] = vars(result)["text"]
-        return text if isinstance(text, str) else text()
+        vars(result)["text"] = text = text if isinstance(text, str) else text()
+        return text
 
     def __set__(self, result: object, text: str | Callable[[], str]) -> None:
         vars(result)["text"] = text

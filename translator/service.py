@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypedDict, Unpack, get_args
+from typing import Any, TypedDict, Unpack, cast, get_args
 
 from translator.cancellation import Cancellation
 from translator.comparison import RouteName, RouteOption, compared, unchanged, usual_routes, with_models
@@ -89,12 +89,12 @@ class Translator:
         """
         if route not in get_args(RouteOption):
             raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
-        via, watch, is_one = options.pop("via", None), options.pop("watch", None), route == "recommended"
+        via, watch, is_recommended = options.pop("via", None), options.pop("watch", None), route == "recommended"
         both = with_models(usual_routes(via), options.pop("models", None) or {}, self.models.any_card)
         routes = {str(route): both[route]} if route in both else both
-        read = self.read(texts, target, source, via=via)
-        settings: dict[str, Any] = {"recommends_at_once": is_one, "spares_weak_routes": is_one, **options}
-        with self.run(TranslationRequest(read, routes, both.values(), **settings)) as run:
+        read = self.read(texts, target, source, via=via, cancellation=options.get("cancellation"))
+        request = TranslationRequest(read, routes, both.values(), **cast(dict[str, Any], options))
+        with self.run(replace(request, recommends_at_once=is_recommended, spares_weak_routes=is_recommended)) as run:
             for state in run:
                 if watch and state.progress:
                     watch(state.name, state.progress)
@@ -107,17 +107,23 @@ class Translator:
         errors = [result.error for text, result in zip(texts, results, strict=True) if text.strip()]
         if errors and errors[0] and all(errors):
             raise errors[0]
-        return [replace(result, text=result.text) for result in results] if is_one else results
+        return [replace(result, text=result.text) for result in results] if is_recommended else results
 
     def read(
-        self, texts: Sequence[str], target: str, source: str | None = None, *, via: str | None = None
+        self,
+        texts: Sequence[str],
+        target: str,
+        source: str | None = None,
+        *,
+        via: str | None = None,
+        cancellation: Cancellation | None = None,
     ) -> list[SourceText]:
         """Settles each text's language. Between close guesses, it asks the disk and the hub which has a model."""
 
         def can_serve(language: str, target: str) -> bool:
             return bool(Availability(self.plan(language, target, via=via), self._library).serving)
 
-        return read_texts(texts, target, source, self._detector, can_serve)
+        return read_texts(texts, target, source, self._detector, can_serve, cancellation or Cancellation())
 
     def run(self, request: TranslationRequest) -> Run:
         return Run(request, self._planner, self._shared)
@@ -141,11 +147,12 @@ class Translator:
         availability = Availability(plan, self._library)
         for route in plan.routes:
             try:
-                yield availability.fetch(route, lambda _, s: self._library.prepare(s.card, report, step=s, keep=True))[
-                    0
-                ]
+                kept, _ = availability.fetch(
+                    route, lambda _, s: self._library.prepare(s.card, report, step=s, keep=True)
+                )
+                yield kept
             except TranslatorError as error:
-                if plan.why_unreachable or not isinstance(error, NoRouteError):
+                if plan.why_unreachable or (via and route.via) or not isinstance(error, NoRouteError):
                     yield error
 
     def languages(self) -> list[Language]:

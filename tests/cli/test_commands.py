@@ -43,6 +43,7 @@ def test_route_download_evaluate_and_studies_take_a_bridge(command, hub, tiny, t
     pair = "--from", "de", "--to", "fr", "--via", "es"
     assert "opus-mt-de-es → Helsinki-NLP/opus-mt-es-fr" in command("route", *pair).stdout
     assert re.findall("opus-mt-(.*)", command("models", "download", *pair).stdout) == ["de-fr", "de-es", "es-fr"]
+    assert "German is the source" in command("models", "download", *pair[:-1], "de").stderr
     (tmp_path / "set.tsv").write_text(f"de\tfr\n{QUESTION}\t{VIA_SPANISH[0]}\n{ANSWER}\t{VIA_SPANISH[1]}\n")
     scored = command("evaluate", "--test", tmp_path / "set.tsv", "--pairs", "de-fr", "--via", "es", "--json")
     assert [(row["route"], row["via"]) for row in json.loads(scored.stdout) if row["chrf"] == 100 and "via" in row] == [
@@ -108,6 +109,7 @@ def test_languages(command):
         (["translate", "--to", "xx", DOG], {}, "Unknown language 'xx'"),
         (["translate", "--to", "qu", DOG], {}, "into Quechua"),
         (["translate", DOG], {}, "--to"),
+        (["translate", "--to", "fr", "--via", "es", "--route", "direct", DOG], {}, "has no bridge"),
         (["translate", "--to", "fr", "--route", "fast", DOG], {}, "fast"),
         (["translate", "--to", "fr", "--input", "absent.txt"], {}, "absent.txt cannot be read"),
         (["translate", "--to", "fr", "--input", "a.txt", DOG], {}, "not both"),

@@ -113,5 +113,7 @@ def test_a_failing_pair_leaves_the_others_scored(german_french_hub, make_transla
     ]
     assert result.grid("chrf")["de", "fr"].direct == 100 > result.grid("chrf")["de", "fr"].bridged
     assert [failure[:9] for failure in result.failures] == ["de-pt-BR:"]
+    with pytest.raises(TranslatorError, match="route through Quechua"):
+        scoring.choose_pairs(translator, test_set, "de-fr", scoring.Setup(via="qu"))
     with pytest.raises(TranslatorError, match="'de-es' is no pair of set"):
         scoring.choose_pairs(translator, test_set, "de-es", scoring.Setup())

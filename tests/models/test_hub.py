@@ -83,7 +83,8 @@ def test_a_text_whose_weights_are_refused_gets_the_cause_and_not_the_starter(ger
     assert not leftovers(translator)
 
 
-def test_a_transfer_that_is_cut_once_is_resumed(german_french_hub, make_translator):
+def test_a_transfer_that_is_put_off_and_cut_once_is_resumed(german_french_hub, make_translator):
+    german_french_hub.weights_status[NAME] = 429
     german_french_hub.cuts[NAME] = 1
     assert direct(make_translator()) == DIRECT[0]
 

@@ -26,7 +26,7 @@ class LoopbackHub(ThreadingHTTPServer):
         self.status = {}  # A status to answer with instead, by name; "*" is every model.
         self.gates = {}  # By name, weights stop half-way until the event is set; "*" stalls every answer.
         self.cuts = {}  # By name, how many more transfers of the weights end half-way.
-        self.weights_status = {}  # The same, for the weights alone.
+        self.weights_status = {}  # The same, for the weights alone. A 429 comes once.
         self.claimed_size = None
         self.can_resume = True
         self.half_sent = threading.Event()
@@ -64,7 +64,8 @@ class _Handler(BaseHTTPRequestHandler):
         if not (hub.folders[name] / file).is_file():
             return self._answer(404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": COMMIT})
         if file in WEIGHTS and name in hub.weights_status and self.command == "GET":
-            return self._answer(hub.weights_status[name])
+            status = hub.weights_status[name]
+            return self._answer(hub.weights_status.pop(name) if status == 429 else status)
         return self._send_file(name, file, (hub.folders[name] / file).read_bytes())
 
     do_HEAD = do_GET  # noqa: N815

@@ -146,6 +146,13 @@ def test_an_own_model_serves_unasked_only_a_pair_that_nothing_else_does(
     assert (used(routes.direct), len(routes.bridged.steps)) == (["facebook/m2m100_418M"], 2)
 
 
+def test_own_models_serve_a_chosen_bridge_that_nothing_else_can(german_french_hub, tiny, make_translator, folder):
+    copy_model(tiny("opus-mt-de-es"), folder, "into", source_lang="de", target_lang="gsw")
+    copy_model(tiny("opus-mt-es-fr"), folder, "onward", source_lang="gsw", target_lang="fr")
+    result = make_translator(models=folder).compare(QUESTION, "fr", via="gsw")
+    assert (used(result.direct), used(result.bridged)) == (["opus-mt-de-fr"], ["into", "onward"])
+
+
 def test_an_unusable_folder_is_explained_and_harms_nothing_else(tiny, make_translator, folder):
     copy_model(tiny("opus-mt-de-fr"), folder, "silent")
     copy_model(tiny("opus-mt-de-fr"), folder, "boastful", source_lang="de", target_lang="fr+it")

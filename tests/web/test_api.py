@@ -3,6 +3,7 @@ import re
 import shlex
 import socket
 import threading
+from contextlib import ExitStack, contextmanager
 from urllib.parse import urlencode, urlsplit
 from urllib.request import urlopen
 
@@ -13,7 +14,10 @@ from libretranslatepy import LibreTranslateAPI
 from playwright.sync_api import expect
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION, VIA_SPANISH
+from translator.cancellation import Cancellation
 from translator.engine.batches import SearchBatch
+from translator.results import Detection
+from translator.web.admission import Admission
 from translator.web.api.answers import Answers
 
 DOG = "Ich habe einen Hund."
@@ -60,6 +64,7 @@ def test_fields_come_as_json_a_form_multipart_or_a_query(api, chien):
     assert api.post("translate/", json=lines).json()["translatedText"] == f"{chien}\r\n\r\n{chien}\r\n"
     assert api.post("languages").json() == api.get("languages").json()
     assert api.get("health").json() == {"status": "ok"}
+    assert api.get("studies", follow_redirects=True).url.path == "/studies/"
 
 
 def test_text_that_is_not_ascii_arrives_whole_however_it_is_sent(api):
@@ -82,6 +87,7 @@ def test_a_second_text_is_refused_and_never_dropped(api):
         {"data": rest | {"q": ["a", "b"]}},
         {"data": rest | {"q": "a"}, "params": {"q": "b"}},
         {"json": rest | {"q": "a", "text": "b"}},
+        {"json": rest | {"q": "a"}, "params": {"q": "b"}},
         {"files": [("q", (None, "a")), ("q", (None, "b"))], "params": rest},
         {"content": '{"q": "a", "q": "b", "source": "de", "target": "fr"}', "headers": as_json},
     ]
@@ -241,6 +247,31 @@ def test_work_is_dropped_when_its_client_leaves(api, starter, monkeypatch):
     with begin_request(api, "/translate", len(body), body):
         assert (begun.wait(60), cancelled.is_set()) == (True, False)
     assert cancelled.wait(30)
+
+
+def test_a_client_that_leaves_while_its_texts_are_read_keeps_its_place_until_that_stops(api, starter, monkeypatch):
+    begun, cancelled, ended, read, each = (*(threading.Event() for _ in range(3)), [], Cancellation.each)
+    place = Admission.place
+
+    @contextmanager
+    def noting(*given):
+        with ExitStack() as at_the_end, place(*given):
+            at_the_end.callback(ended.set)
+            yield
+
+    def slow(text):
+        begun.set()
+        assert cancelled.wait(60)
+        read.append(ended.is_set())
+        return Detection("de", 1)
+
+    monkeypatch.setattr(Admission, "place", noting)
+    monkeypatch.setattr(Cancellation, "each", lambda own, items: own.on_cancel(cancelled.set) or each(own, items))
+    monkeypatch.setattr(starter._detector, "detect", slow)
+    body = json.dumps(ASKED | {"q": [DOG] * 100, "source": "auto"}).encode()
+    with begin_request(api, "/translate", len(body), body):
+        assert begun.wait(60)
+    assert (ended.wait(60), read) == (True, [False])
 
 
 def test_a_key_guards_all_but_languages_and_health(make_translator, serve):

@@ -82,6 +82,26 @@ def test_labels_seen_before_a_restart_keep_a_vote_apart(german_french_hub, make_
     expect(page.results).to_contain_text("A blind comparison needs two translations")
 
 
+def test_a_vote_cast_offline_or_on_an_outdated_ballot_is_stored_and_confirmed(
+    german_french_hub, make_translator, visit, store
+):
+    page = visit(make_translator(), {"from": "de", "blind": "1", "text": QUESTION})
+    ballot_texts(page)
+    page.tab.context.set_offline(True)
+    page.press("Tie")
+    expect(page.status).to_contain_text("will be sent")
+    page.tab.context.set_offline(False)
+    expect(page.results).to_contain_text("Your vote is stored")
+    page.translate(ANSWER)
+    expect(page.results).to_contain_text("fatigué")
+    page.tab.evaluate("""() => {
+      document.getElementById("text").dispatchEvent(new InputEvent("input", { isComposing: true }));
+      document.querySelector("[value=both_bad]").click();
+    }""")
+    expect(page.status).to_contain_text("You found both bad. Your vote is stored")
+    assert [vote.choice for vote in store.load("quick-votes").votes] == ["tie", "both_bad"]
+
+
 def test_votes_on_different_bridges_are_not_pooled(starter, store):
     for via in ("en", "es"):
         result = starter.compare(QUESTION, "fr", via=via)

@@ -59,13 +59,31 @@ def test_the_original_outlasts_a_dropped_connection_after_a_swap(starter, visit)
     french = swap(page, starter, "fr")
     expect(page.sentences("direct").first).to_have_attribute("lang", "de")
     page.tab.context.set_offline(True)
-    with page.tab.expect_event("requestfailed", lambda request: "queue/join" in request.url):
-        page.translate(longer := f"{french} Merci.")
+    page.translate(f"{french} Oui.")
+    expect(page.status).to_contain_text("You are offline")
     page.tab.context.set_offline(False)
     expect(page.sentences("direct")).to_have_count(2)
+
+    page.tab.route("**/queue/join*", lambda route: route.abort(), times=1)  # A drop that the browser does not notice.
+    with page.tab.expect_event("load"):
+        page.translate(longer := f"{french} Oui. Merci.")
+    expect(page.sentences("direct")).to_have_count(3)
     page.expect_form(longer, "French", "German")
     page.press("Restore my text")
     expect(page.text).to_have_value(MINE)
+
+
+def test_the_text_outlasts_a_new_history_entry_and_a_link_in_the_same_tab(starter, visit):
+    """A frame gets a new entry whenever the page around it is loaded again."""
+    page = visit(starter, {"to": "es"})
+    page.translate(MINE)
+    page.tab.get_by_role("link", name="API").click()
+    page.tab.get_by_role("link", name="Translate").click()
+    page.expect_form(MINE, "Detect", "Spanish")
+    page.tab.goto(f"{page.address}?to=cs&text=Danke")
+    page.expect_form("Danke", "Detect", "Czech")
+    page.press("Restore my text")
+    page.expect_form(MINE, "Detect", "Spanish")
 
 
 def test_a_swap_during_a_translation_waits_for_it_and_an_edit_calls_it_off(learnt, visit, batches):

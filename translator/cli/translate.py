@@ -42,7 +42,11 @@ def translate(
         models["bridged"] = [name.strip() or None for name in bridge.split(",")]
     if route not in (None, "both", *models) and models:
         raise InputError(f"The chosen model is no part of the {route} route. Leave out --route.")
-    wanted: RouteOption = route or _default_route(list(models), wants_both=as_json or sys.stdout.isatty())
+    if via and route == "direct":
+        raise InputError("The direct route has no bridge. Leave out --route or --via.")
+    wanted: RouteOption = route or _default_route(
+        list(models), wants_both=as_json or sys.stdout.isatty() or bool(via and model)
+    )
     with console.progress_display() as show:
         results = Translator().compare_many(texts, target, source, route=wanted, via=via, models=models, watch=show)
 

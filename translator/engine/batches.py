@@ -63,7 +63,7 @@ class Scoring:
     targets: tuple[Pieces, ...]
     opening: Pieces = ()
     with_attention: bool = False
-    caller: Hashable = None  # As in a search.
+    scope: Hashable = None  # As in a search.
 
 
 class ScoringBatch:

@@ -31,7 +31,7 @@ class Search:
     opening: Pieces = ()  # What a model is made to write first, to tell it the language. It is not returned.
     constraints: Constraints | None = None
     with_attention: bool = False
-    caller: Hashable = None  # Equal items share their work, so this keeps apart those of different people.
+    scope: Hashable = None  # Equal items share their work, so this keeps apart those of different people.
 
 
 @dataclass(frozen=True)

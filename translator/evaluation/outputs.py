@@ -32,9 +32,9 @@ def translate_all(
     cancellation: Cancellation | None = None,
     *,
     recommends_among: Collection[str] = (),
-    may_lack: Collection[str] = (),
+    optional: Collection[str] = (),
 ) -> dict[str, Outputs]:
-    """By route, and as `RECOMMENDED` where there is a choice. A failure raises, unless a route that may lack does."""
+    """By route, and `RECOMMENDED` among several. A failure raises; so does a missing route, unless optional."""
     source, target = pair
     read = [SourceText(text, Detection(source, 1.0), target, split_text(text, source)) for text in texts]
     request = TranslationRequest(
@@ -43,7 +43,7 @@ def translate_all(
     total, done = len(routes) * sum(len(text.document.sentences) for text in read if text.document), Counter[str]()
     with translator.run(request) as run:
         for state in run:
-            if state.error and not (state.name in may_lack and isinstance(state.error, NoRouteError)):
+            if state.error and not (state.name in optional and isinstance(state.error, NoRouteError)):
                 raise state.error
             done[state.name] = total // len(routes) if state.error else len(state.sentences)
             if progress := Progress("Translating", done.total(), total) if state.sentences else state.progress:

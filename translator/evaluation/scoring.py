@@ -1,6 +1,6 @@
 """Direct against bridged on a multi-way test set."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import permutations
 from statistics import mean
@@ -120,22 +120,22 @@ def choose_pairs(
     translator: Translator, test_set: MultiwaySet, given: str | None, setup: Setup
 ) -> list[tuple[str, str]]:
     """The pairs named, as in "de-fr,cs-ru"; else all that there are models for."""
-    if given and (names := given.replace(",", " ").split()):
-        return list(dict.fromkeys(_pair(name, test_set) for name in names))
+    model, names = setup.model, (given or "").replace(",", " ").split()
 
-    model = setup.model
+    def routes(pair: tuple[str, str]) -> Collection[str]:
+        existing = setup.routes(*pair) if model else vars(translator.route(*pair, via=setup.via))
+        return [name for name, route in existing.items() if route]
 
-    def is_served(source: str, target: str) -> bool:
-        if model:
-            return bool(setup.routes(source, target))
-        routes = translator.route(source, target, via=setup.via)
-        return bool(routes.direct or routes.bridged)
-
-    pairs = [(source, target) for source, target in permutations(test_set.texts, 2) if is_served(source, target)]
+    named = list(dict.fromkeys(_pair(name, test_set) for name in names))
+    pairs = named or [pair for source, target in permutations(test_set.texts, 2) if routes(pair := (source, target))]
     if not pairs:
         who = f"{model.name} translates" if model else "The models translate"
         raise NoRouteError(f"{who} between none of the languages of {test_set.name}: {', '.join(test_set.texts)}.")
-    if len(pairs) > _MOST_PAIRS_UNASKED and not model:
+    if setup.via and not any("bridged" in routes(pair) for pair in pairs):
+        raise NoRouteError(
+            f"None of these pairs has a route through {language_name(setup.via)}. Choose another bridge."
+        )
+    if len(pairs) > _MOST_PAIRS_UNASKED and not (model or named):
         raise InputError(f"{test_set.name} makes {len(pairs):,} pairs. Name those to score, as in de-fr,cs-ru.")
     return pairs
 
@@ -170,7 +170,11 @@ def evaluate(
     if any(row.scores.sentences < rows for row in evaluation.rows):
         evaluation.notes.append("A row with an empty source or reference is left out for that pair.")
     if setup.via:
-        evaluation.notes.append(f"The bridge is {language_name(setup.via)}.")
+        bridged = {(row.source, row.target) for row in evaluation.rows if row.route == "bridged"}
+        others = ", ".join("-".join(pair) for pair in pairs if pair not in bridged)
+        evaluation.notes.append(
+            f"The bridge is {language_name(setup.via)}." + f" It does not serve {others}." * bool(others)
+        )
     if not setup.model:
         starter = any(step["model"] == STARTER_ID for row in evaluation.rows for step in row.made_by["steps"])
         evaluation.notes += ["Scored with the small starter model, which is far weaker than OPUS-MT."] * starter
@@ -194,7 +198,7 @@ def _score_pair(
     if setup.model and not routes:
         raise NoRouteError(f"{setup.model.name} does not translate this pair, directly or through the bridge.")
     outputs = translate_all(
-        translator, texts, pair, routes, report, cancellation, recommends_among=ROUTE_NAMES, may_lack=ROUTE_NAMES
+        translator, texts, pair, routes, report, cancellation, recommends_among=ROUTE_NAMES, optional=ROUTE_NAMES
     )
     scores = score_systems({kind: made.texts for kind, made in outputs.items()}, references, target)
     return [RouteScore(source, target, kind, scores[kind], made.made_by) for kind, made in outputs.items()]

@@ -122,9 +122,11 @@ class _Files:
             try:
                 self._transfer(name, part)
                 break
-            except httpx2.TransportError as error:
+            except (httpx2.TransportError, httpx2.HTTPStatusError) as error:
                 size = part.stat().st_size
                 furthest, tries = max(size, furthest), 1 if size > furthest else tries + 1
+                if status_of(error) and (tries >= _TRIES_WITHOUT_GAIN or status_of(error) not in (408, 429)):
+                    raise
                 if tries >= _TRIES_WITHOUT_GAIN:
                     is_stalled = isinstance(error, httpx2.TimeoutException)
                     what, remedy = (
@@ -134,7 +136,7 @@ class _Files:
                         f"The download of {short_name(self._model_id)} {what}. "
                         f"Check the connection,{remedy} and try again: it goes on where it stopped."
                     ) from error
-                time.sleep(_PAUSE_SECONDS)
+                time.sleep(_PAUSE_SECONDS * tries)
 
     def _transfer(self, name: str, part: Path) -> None:
         url = huggingface_hub.hf_hub_url(self._model_id, name, revision=self._revision)

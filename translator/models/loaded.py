@@ -36,12 +36,12 @@ class LoadedModel:
         self.tokenizer, self.backend, self.version, self.disagreement = tokenizer, backend, version, disagreement
         self.positions, self._beam_size, self._prunes = backend.positions, beam_size, prunes
         self._searches, self._scorings = partial(SearchBatch, backend), partial(ScoringBatch, backend)
-        self.caller: Hashable = None
+        self._scope: Hashable = None
 
-    def for_caller(self, caller: Hashable) -> Self:
-        """The same model, whose requests share batches with other callers' but never an answer."""
+    def in_scope(self, scope: Hashable) -> Self:
+        """The same model, whose requests share batches with those of other scopes but never an answer."""
         own = copy.copy(self)
-        own.caller = caller
+        own._scope = scope  # noqa: SLF001
         return own
 
     def search(
@@ -62,7 +62,7 @@ class LoadedModel:
         limit = min(self.positions - 1, 3 * len(source) + 16 + given)
         prunes, ends_loops = self._prunes and not is_wide, self._prunes
         search = Search(
-            source, limit, self._beam_size, prunes, ends_loops, opening, constraints, with_attention, self.caller
+            source, limit, self._beam_size, prunes, ends_loops, opening, constraints, with_attention, self._scope
         )
         return Request(self._searches, search, len(source) + _ROWS_AS_PIECES, self.backend.capacity.searching)
 
@@ -70,7 +70,7 @@ class LoadedModel:
         """Its answer has the log-probability of each piece of each target, and of its end mark."""
         source, opening = self._source(step, text), self._ids(self.tokenizer.opening(step.token))
         size = max(len(source), sum(len(opening) + len(target) + 1 for target in targets))
-        scoring = Scoring(source, tuple(targets), opening, with_attention, self.caller)
+        scoring = Scoring(source, tuple(targets), opening, with_attention, self._scope)
         return Request(self._scorings, scoring, size, self.backend.capacity.scoring)
 
     def fits(self, step: Step, text: str) -> bool:

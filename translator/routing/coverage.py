@@ -55,7 +55,7 @@ class Coverage:
     def _bridges(self, source: str, target: str, relative: str, beside: ModelCard | None) -> list[str]:
         """Common languages that can be the bridge: those in the smallest family with `relative` first.
 
-        But before all come those that the family of the model `beside` serves, since that one could be had.
+        `beside` is a model in use. Bridges that its family serves come before all, since the hub gives those.
         """
         cards = [c for c in self._sound if not beside or (c.origin == "starter") == (beside.origin == "starter")]
         alike = _between([card for card in cards if beside and card.family == beside.family], source, target)

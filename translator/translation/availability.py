@@ -13,7 +13,7 @@ from translator.languages import base_language, language_name
 from translator.models.library import Library
 from translator.routing.cards import ModelCard
 from translator.routing.router import Router
-from translator.routing.routes import Route, Step
+from translator.routing.routes import Leg, Route, Step
 from translator.translation.plan import Plan
 from translator.translation.request import RouteRequest
 
@@ -49,21 +49,21 @@ class Availability:
             start, end = map(language_name, leg)
             if card and not card.translates(*leg):
                 raise InputError(f"{card.name} does not translate {start} into {end}.")
-            if not card and not self._tier.candidates(*leg):
+            if not card and not self._candidates(route, leg):
                 raise NoRouteError(f"No model translates {start} straight into {end}.")
 
     def resolve(self, route: RouteRequest) -> AvailableRoute:
         self.check_exists(route)
         steps, warnings = [], []
         for leg, card in zip_longest(route.legs(self._plan.source, self._plan.target), route.models):
-            step, obstacles = (self._chosen(card, *leg), []) if card else self._best(self._tier, *leg)
+            step, obstacles = (self._chosen(card, *leg), []) if card else self._best(self._candidates(route, leg))
             if not step:
                 raise self._none_available(obstacles)
             if obstacles:
                 cause = (
                     ", which the hub does not give." if isinstance(obstacles[0], RefusedError) else f". {obstacles[0]}"
                 )
-                warnings.append(f"{step.card.name} stands in for {self._tier.candidates(*leg)[0].card.name}{cause}")
+                warnings.append(f"{step.card.name} stands in for {self._candidates(route, leg)[0].card.name}{cause}")
             steps.append(step)
             warnings.extend(self._cautions(step, is_chosen=bool(card)))
         return AvailableRoute(tuple(steps), tuple(dict.fromkeys(warnings)))
@@ -101,23 +101,28 @@ class Availability:
     def _tier(self) -> Router:
         return self.serving or self._tiers[0]  # Where none can serve, the first one's errors say best why.
 
+    def _candidates(self, route: RouteRequest, leg: Leg) -> list[Step]:
+        """The user's own models take a bridge's step where no other can."""
+        own = (step for tier in self._plan.tiers for step in tier.candidates(*leg) if step.card.origin == "own")
+        return list(dict.fromkeys([*self._tier.candidates(*leg), *(own if route.via else ())]))
+
     def _can_serve(self, tier: Router) -> bool:
         def is_on_disk(source: str, target: str) -> bool:
             steps = tier.candidates(source, target)
             return any(self._library.is_on_disk(step.card) for step in steps if not self._ruled_out(step))
 
         def can_be_had(source: str, target: str) -> bool:
-            return self._best(tier, source, target)[0] is not None
+            return self._best(tier.candidates(source, target))[0] is not None
 
         pair = self._plan.source, self._plan.target
         routes = [route.legs(*pair) for route in self._plan.routes if tier.route(*pair, route.via)]
         return any(all(test(*leg) for leg in legs) for test in (is_on_disk, can_be_had) for legs in routes)
 
-    def _best(self, tier: Router, source: str, target: str) -> tuple[Step | None, list[TranslatorError]]:
+    def _best(self, candidates: list[Step]) -> tuple[Step | None, list[TranslatorError]]:
         """The best step that can be had, with what stood in the way of the very best, and of the hub as a whole."""
         obstacles: list[TranslatorError] = []
         outage: list[TranslatorError] = []
-        for step in tier.candidates(source, target):
+        for step in candidates:
             if obstacle := self._ruled_out(step):
                 obstacles.append(obstacle)
             elif self._library.is_on_disk(step.card) or not (outage or (obstacle := self._hub_obstacle(step.model))):
@@ -155,7 +160,8 @@ class Availability:
             yield f"{step.card.name} has no token for {language_name(step.target)}, and writes general {general}."
 
     def _remedy(self, is_chosen: bool) -> str:
-        command = f"`translator models download --from {self._plan.source} --to {self._plan.target}`"
+        via = next((f" --via {via}" for route in self._plan.routes for via in route.via), "")
+        command = f"`translator models download --from {self._plan.source} --to {self._plan.target}{via}`"
         if self._library.settings.model_source == "starter":
             return "For the full models, unset TRANSLATOR_MODEL_SOURCE."
         if is_chosen or self._tier is not self._plan.starter_tier:

@@ -38,7 +38,7 @@ def translate_by(
             raise DownloadNeededError(f"{step.card.name} has not been downloaded.")
         return in_use.enter_context(space.open(step, lambda progress: update(progress=progress)))
 
-    def or_as_it_is(source: str) -> Task[Sentence]:
+    def translate_or_flag(source: str) -> Task[Sentence]:
         try:
             return (yield from _through_steps(source, route.steps, models, space, request.alternatives))
         except TranslatorError:
@@ -54,7 +54,7 @@ def translate_by(
     with ExitStack() as in_use:
         route, models = availability.fetch(request.routes[name], open_model)
         started = time.perf_counter()
-        for results in space.work(map(or_as_it_is, places)):
+        for results in space.work(map(translate_or_flag, places)):
             done |= {place: sentence for sentence in results.values() for place in places[sentence.source]}
             if len(done) < len(sources):
                 update(progress=Progress("Translating", len(done), len(sources)), sentences=done)

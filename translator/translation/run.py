@@ -125,5 +125,6 @@ class Run:
         weak = []
         for name in names:
             with suppress(TranslatorError):  # Running it will report that.
-                weak += [name] * availability.resolve(self._request.routes[name]).is_weak
+                if availability.resolve(self._request.routes[name]).is_weak:
+                    weak.append(name)
         return list(filter(None, ([name for name in names if name not in weak], weak)))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from translator.cancellation import Cancellation
 from translator.detection import Detector
 from translator.errors import InputError
 from translator.languages import base_language, language_name, parse_language
@@ -46,7 +47,12 @@ class SourceText:
 
 
 def read_texts(
-    texts: Sequence[str], target: str, source: str | None, detector: Detector, can_serve: Callable[[str, str], bool]
+    texts: Sequence[str],
+    target: str,
+    source: str | None,
+    detector: Detector,
+    can_serve: Callable[[str, str], bool],
+    cancellation: Cancellation,
 ) -> list[SourceText]:
     target = parse_language(target)
     for text in texts:
@@ -55,19 +61,21 @@ def read_texts(
         except UnicodeEncodeError as error:
             raise InputError(f"The text has half a character at position {error.start}. Copy it again.") from None
     if source is None or source.strip().lower() in AUTOMATIC:
-        detections = _detect_together(texts, detector)
+        detections = _detect_together(texts, [detector.detect(text) for text in cancellation.each(texts)], detector)
         is_served = cache(lambda language: language == base_language(target) or can_serve(language, target))
         return [_detected(text, found, target, is_served) for text, found in zip(texts, detections, strict=True)]
     given = parse_language(source)
-    return [_read(text, Detection(given, 1.0), target, detector.contradiction(text, given)) for text in texts]
+    return [
+        _read(text, Detection(given, 1.0), target, detector.contradiction(text, given))
+        for text in cancellation.each(texts)
+    ]
 
 
-def _detect_together(texts: Sequence[str], detector: Detector) -> list[Detection]:
+def _detect_together(texts: Sequence[str], detections: list[Detection], detector: Detector) -> list[Detection]:
     """Among texts that are nearly all in one language, a doubtful one that may be in it is taken to be.
 
     Otherwise each "Tom!" in a German file would fetch another language's model.
     """
-    detections = [detector.detect(text) for text in texts]
     sure = Counter(found.language for found in detections if found.language and found.is_sure)
     main, count = sure.most_common(1)[0] if sure else (None, 0)
     if main is None or count < 3 or count < 0.8 * sure.total():

@@ -27,7 +27,7 @@ class Workspace:
     def open(self, step: Step, report: Report) -> Iterator[LoadedModel]:
         self.cancellation.check()
         with self.library.open(step, report, self.cancellation) as model:
-            yield model.for_caller(self.scope)
+            yield model.in_scope(self.scope)
 
     def work(self, tasks: Iterable[Task[Result]]) -> Iterator[dict[int, Result]]:
         with closing(self.scheduler.run(tasks, self.cancellation)) as run:

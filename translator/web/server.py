@@ -11,6 +11,7 @@ import uvicorn
 from fastapi import FastAPI, Response
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.responses import RedirectResponse
 from starlette.staticfiles import StaticFiles
 
 from translator.errors import InputError
@@ -63,7 +64,7 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self._uvicorn.should_exit = True
         self._page.close(verbose=False)
-        self._thread.join(5)
+        self._thread.join(1)  # A stream that is under way would hold it for ten seconds.
 
 
 class _Revalidated(StaticFiles):
@@ -89,6 +90,8 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
     app.mount("/rate", rater_page.build(Rating(store.database), limits))
     app.mount("/studies", studies_page.build(translator, store, owner_key))
     app.mount("/scores", scores_page.build(translator, owner_key))
+    for name in ("studies", "scores"):  # The page's mount would take these before Starlette adds the slash.
+        app.add_route(f"/{name}", RedirectResponse(f"{name}/"))  # type: ignore[arg-type]
     app.mount("/ui", _Revalidated(directory=STATIC))
     # The system's own fonts: Gradio's themes would fetch theirs from Google.
     fonts = [gr.themes.Font(name) for name in ("system-ui", "Segoe UI", "Noto Sans", "sans-serif")]

@@ -35,9 +35,8 @@ class StudyRequest:
     name: str
     source: str
     target: str
-    systems: Sequence[str] = (
-        ROUTE_NAMES  # A route, via:LANGUAGE, a model, two models with a comma between, or a column.
-    )
+    # Each is a route, via:LANGUAGE, a model, two models with a comma between, or a column.
+    systems: Sequence[str] = ROUTE_NAMES
     source_column: str | None = None
     reference_column: str | None = None
     design: Design = field(default_factory=Design)

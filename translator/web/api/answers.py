@@ -76,8 +76,8 @@ class Answers:
         results = [result.to_dict() for result in compared]
         return results[0] if isinstance(request.q, str) else results
 
-    def detect(self, request: DetectRequest, _: Cancellation) -> list[Detected]:
-        found = [_guesses(self._translator.detect(text)) for text in request.texts]
+    def detect(self, request: DetectRequest, cancellation: Cancellation) -> list[Detected]:
+        found = [_guesses(self._translator.detect(text)) for text in cancellation.each(request.texts)]
         return found[0] if isinstance(request.q, str) else [guesses[0] for guesses in found]
 
     def languages(self) -> list[Language]:
@@ -109,14 +109,16 @@ class Answers:
         results = self._translator.compare_many(texts, target, source, **options)
         for number, result in enumerate(results, start=1):
             if result.error:
-                result.error.args = (f"Text {number}: {result.error}",)
+                result.error.args = (f"Text {number}: {result.error}" if source is None else str(result.error),)
                 raise result.error
         return results
 
     def _pages(self, texts: Sequence[str], target: str, source: str | None, cancellation: Cancellation) -> list[_Item]:
         """All passages of a page are in one language."""
         pages = list(map(Page, texts))
-        wholes = [self._translator.read(["\n\n".join(page.passages)], target, source)[0] for page in pages]
+        wholes = [
+            self._translator.read(["\n\n".join(page.passages)], target, source)[0] for page in cancellation.each(pages)
+        ]
         done: dict[str, Iterator[Comparison]] = {}
         for language in {whole.language for whole in wholes if whole.needs_model}:
             own = [page for page, whole in zip(pages, wholes, strict=True) if whole.language == language]

@@ -1,7 +1,6 @@
 """The API's routes, and their documentation."""
 
 import asyncio
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -17,7 +16,7 @@ from translator import __version__
 from translator.cancellation import Cancellation
 from translator.errors import TranslatorError
 from translator.web.api import shapes
-from translator.web.api.calls import Calls, Given
+from translator.web.api.calls import Calls, Given, Work
 from translator.web.api.fields import read_fields
 from translator.web.failures import explain
 from translator.web.render import render
@@ -69,14 +68,14 @@ def _build(calls: Calls) -> FastAPI:
     answers = calls.answers
     listed = cache(lambda: JSONResponse([language.model_dump() for language in answers.languages()]).body)
 
-    async def answer(request: Request, shape: type[Given], work: Callable[[Given, Cancellation], Any]) -> Any:
-        answering = asyncio.create_task(calls.answer(request, await read_fields(request), shape, work))
+    async def answer(request: Request, shape: type[Given], work: Work[Given]) -> Any:
+        fields, cancellation = await read_fields(request), Cancellation()
         leaving = asyncio.ensure_future(request.receive())  # After the body, it brings only the client's leaving.
-        await asyncio.wait([answering, leaving], return_when=asyncio.FIRST_COMPLETED)
-        leaving.cancel()
-        if answering.cancel():
-            raise HTTPException(400, "The client has left.")
-        return answering.result()
+        leaving.add_done_callback(lambda _: cancellation.cancel())
+        try:
+            return await calls.answer(request, fields, shape, work, cancellation)
+        finally:
+            leaving.cancel()
 
     @app.post("/translate", response_model_exclude_none=True, **_documented(shapes.TranslateRequest))
     async def translate(request: Request) -> shapes.Translated:
@@ -86,7 +85,8 @@ def _build(calls: Calls) -> FastAPI:
 
     @app.post("/compare", response_model=dict[str, Any] | list[dict[str, Any]], **_documented(shapes.CompareRequest))
     async def compare(request: Request) -> Any:
-        """Both routes with their models and sentences, as `translator translate --json` gives them."""
+        """Both routes, as `translator translate --json` gives them: `source`, `target`, the recommended `text`,
+        `notes`, and `direct` and `bridged`, each with `text`, `via`, `intermediate`, `steps` and `sentences`."""
         return await answer(request, shapes.CompareRequest, answers.compare)
 
     @app.post("/detect", response_model=list[shapes.Detected], **_documented(shapes.DetectRequest))

@@ -3,6 +3,7 @@
 import math
 import secrets
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 import anyio
@@ -19,6 +20,7 @@ from translator.web.limits import Limits
 
 _CHARACTERS_A_TRANSLATION = 1_000  # For the rate limit.
 Given = TypeVar("Given", bound=DetectRequest)
+Work = Callable[[Given, Cancellation], Any]
 
 
 class Calls:
@@ -27,22 +29,20 @@ class Calls:
         self._threads = anyio.CapacityLimiter(MOST_TEXTS)  # Apart from those that serve raters.
 
     async def answer(
-        self, request: Any, fields: dict[str, Any], shape: type[Given], work: Callable[[Given, Cancellation], Any]
+        self, request: Any, fields: dict[str, Any], shape: type[Given], work: Work[Given], cancellation: Cancellation
     ) -> Any:
-        """`request` is Starlette's or Gradio's. Cancelling the coroutine cancels the work."""
+        """`request` is Starlette's or Gradio's. The call keeps its place until its thread has ended."""
         self._check_key(fields.get("api_key") or bearer(request))
-        given, cancellation = shape.model_validate(fields), Cancellation()
+        given = shape.model_validate(fields)
         characters = sum(map(len, given.texts))
         count = max(1, math.ceil(characters / _CHARACTERS_A_TRANSLATION))
         with self._limits.translation(self._limits.visitor(request), characters, count):
             try:
-                return await anyio.to_thread.run_sync(
-                    work, given, cancellation, abandon_on_cancel=True, limiter=self._threads
-                )
+                return await anyio.to_thread.run_sync(work, given, cancellation, limiter=self._threads)
+            except CancelledError:
+                raise HTTPException(400, "The client has left.") from None
             except Exception as error:
                 raise as_translator_error(error) from None
-            finally:
-                cancellation.cancel()
 
     def _check_key(self, given: object) -> None:
         if self._key and not given:

@@ -8,6 +8,7 @@ from gradio.events import api
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
+from translator.cancellation import Cancellation
 from translator.errors import TranslatorError
 from translator.web.api.calls import Calls, Given
 from translator.web.api.shapes import CompareRequest, DetectRequest
@@ -19,7 +20,7 @@ _FILLED_IN: Any = None  # Gradio passes the request.
 def build(calls: Calls) -> None:
     async def answer(request: gr.Request, shape: type[Given], work: Callable[..., Any], **fields: str) -> Any:
         try:
-            return await calls.answer(request, fields, shape, work)
+            return await calls.answer(request, fields, shape, work, Cancellation())
         except (TranslatorError, HTTPException, ValidationError) as error:
             raise gr.Error(message_of(error), print_exception=False) from None
 
@@ -37,7 +38,8 @@ def build(calls: Calls) -> None:
         Languages are codes or names. `via` is the bridge's, English if empty. `route` is both, direct or bridged.
         """
         fields = {"q": text, "target": target, "source": source, "via": via, "route": route, "api_key": api_key}
-        return dict(await answer(request, CompareRequest, calls.answers.compare, **fields))
+        result: dict[str, Any] = await answer(request, CompareRequest, calls.answers.compare, **fields)
+        return result
 
     async def detect(text: str, api_key: str = "", request: gr.Request = _FILLED_IN) -> list[dict[str, Any]]:
         """Name the language of a text: up to three guesses, the likeliest first, with a confidence from 0 to 100."""

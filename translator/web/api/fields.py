@@ -16,6 +16,7 @@ _MOST_FIELDS = 100
 
 async def read_fields(request: Request) -> dict[str, Any]:
     kind, body = request.headers.get("content-type", "").partition(";")[0].strip().lower(), await _body(request)
+    query = _url_encoded(request.scope["query_string"])
     if kind.endswith(("/json", "+json")):
         try:
             fields = json.loads(body, object_pairs_hook=_each_once)
@@ -23,9 +24,9 @@ async def read_fields(request: Request) -> dict[str, Any]:
             raise InputError("The body is not valid JSON.") from None
         if not isinstance(fields, dict):
             raise InputError("The body must be a JSON object.")
-        return fields
+        return _each_once([*query, *fields.items()])
     form = await _multipart(request, body) if kind == "multipart/form-data" else _url_encoded(body)
-    fields = _each_once([*_url_encoded(request.scope["query_string"]), *form])
+    fields = _each_once([*query, *form])
     if isinstance(text := fields.get("q"), str):  # Browsers send a text area's lines with CRLF.
         fields["q"] = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") or text
     return fields

@@ -76,7 +76,7 @@ class CompareRequest(DetectRequest):
 
 class Detected(BaseModel):
     confidence: float = Field(description="From 0 to 100.")
-    language: str
+    language: str = Field(description="Its code.")
 
 
 class Translated(BaseModel):
@@ -97,13 +97,13 @@ class Translated(BaseModel):
 
 
 class Language(BaseModel):
-    code: str
-    name: str
+    code: str = Field(description="For `source` and `target`.")
+    name: str = Field(description="In English.")
     targets: list[str] = Field(description="With those that are reached through English, and the language itself.")
 
 
 class Health(BaseModel):
-    status: Literal["ok"]
+    status: Literal["ok"] = Field(description="Always `ok`.")
 
 
 class Failure(BaseModel):

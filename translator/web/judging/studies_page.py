@@ -90,6 +90,7 @@ class StudiesPage:
             render(
                 "judging/preview.html",
                 file=file,
+                via=request.via and parse_language(request.via),
                 notes=creation.describe_file(self._translator, file, source),
                 routes=self._translator.route(source, target, via=request.via),
                 models=[(step.model, model_label(self._translator, step)) for step in candidates],

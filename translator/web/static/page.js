@@ -26,12 +26,33 @@ export function results(element, props, watch, sendVote) {
   Object.assign(parts, { results: element, props, sendVote });
   watch("value", () => {
     const arrived = JSON.parse(props.value);
+    if (arrived.vote) keepVote(null);
     if (arrived.number === number) show(arrived);
+    else if (arrived.vote) say(new DOMParser().parseFromString(arrived.results, "text/html").querySelector("p").textContent);
   });
   if (parts.send) start();
 }
 
+function say(message) {
+  byId("said").textContent = message;
+}
+
+// A vote is kept until the server has answered, so that none is lost in silence.
+function keepVote(vote) {
+  visit.vote = vote;
+  save();
+  if (vote && navigator.onLine) parts.sendVote({ vote });
+  else if (vote) say("You are offline. The vote will be sent when you are back.");
+}
+
+function onOnline() {
+  say("");
+  if (visit.vote) keepVote(visit.vote);
+  if (view.number !== number || !view.is_final) send();
+}
+
 function outdate() {
+  say("");
   clearTimeout(pause);
   pause = null;
   number += 1;
@@ -43,7 +64,9 @@ function send(isTyped = false) {
   clearTimeout(pause);
   pause = null;
   save();
-  const { placed, swappedFrom, displaced, ...sent } = visit;
+  // A request that fails makes Gradio reload the page, perhaps in the middle of a word.
+  if (!navigator.onLine) return say("You are offline. This will be translated when you are back.");
+  const { link, vote, placed, swappedFrom, displaced, ...sent } = visit;
   const text = visit.text.toWellFormed?.() ?? visit.text;
   parts.send({ visit: { ...sent, text, number, is_typed: isTyped } });
 }
@@ -86,9 +109,9 @@ function afterDrawing() {
   for (const list of results.querySelectorAll("select")) {
     list.selectedIndex = [...list.options].findIndex((option) => option.defaultSelected);
   }
-  if (refocus && [document.body, null].includes(document.activeElement)) {
+  if (refocus !== null && [document.body, null].includes(document.activeElement)) {
     const lists = [...results.querySelectorAll("select")];
-    (lists.findLast((list) => list.ariaLabel === refocus) ?? lists[0])?.focus({ preventScroll: true });
+    (lists.findLast((list) => list.ariaLabel === refocus) ?? (refocus && lists[0] || results)).focus({ preventScroll: true });
   }
   noteSightings(results);
   if (scrollsToResult || view.vote) {
@@ -131,7 +154,7 @@ async function swap() {
     place({ text: texts.best, source: target, target: from });
     visit.swappedFrom = earlier;
   } else {
-    return (byId("detected").textContent = byId("announcer").textContent = "There is no translation to swap in.");
+    return say("There is no translation to swap in.");
   }
   translate();
 }
@@ -149,10 +172,14 @@ function onClick({ target, detail }) {
   const button = target.closest("button");
   const data = button?.dataset ?? {};
   if (data.copy) copy(button, textToCopy(data.copy)).then((said) => (byId("announcer").textContent = said));
-  if (data.ballot && detail < 2) parts.sendVote({ vote: { ...voteOf(button, parts.results), number: view.number } });
+  if (data.ballot && detail < 2) {
+    refocus = "";
+    keepVote({ ...voteOf(button, parts.results), number: view.number });
+  }
   if (data.change) choose(button, data.change);
   if (data.example) place(JSON.parse(data.example));
   if (button?.id === "restore") restore(visit.displaced[0]);
+  if (button?.id === "restore" && !detail) byId("text").focus(); // By keyboard: the button may go.
   if (data.example || button?.id === "restore") translate({ scrolls: true });
   if (button?.id === "swap" && button.ariaBusy !== "true") {
     button.ariaBusy = "true";
@@ -226,8 +253,12 @@ function start() {
     translate({ scrolls: true });
   });
   addEventListener("beforeunload", save);
-  visit.text = byId("text").value || visit.text; // Someone quick may have begun to type.
+  addEventListener("online", onOnline);
+  parts.results.tabIndex = -1;
+  visit.text += byId("text").value; // Someone quick may have begun to type.
   byId("text").focus({ preventScroll: true });
   translate();
+  if (visit.vote) say("The connection was lost, and your last vote may not have been stored.");
+  visit.vote = null;
   document.body.dataset.ready = "";
 }

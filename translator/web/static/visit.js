@@ -1,9 +1,12 @@
-// All of a visitor's state. It lives in the tab's history entry, so it survives a reload and goes with the tab.
+// All of a visitor's state. It stays in the tab, so it survives a reload and goes when the tab is closed.
+import { storage } from "./browser.js";
+
 const MOST_DISPLACED = 20;
 
 function fromLink() {
   const link = new URLSearchParams(location.search);
   return {
+    link: location.search,
     text: link.get("text") ?? "",
     source: link.get("from") ?? "auto",
     target: link.get("to") ?? "fr",
@@ -18,13 +21,18 @@ function fromLink() {
   };
 }
 
-export const visit = history.state?.visit ?? fromLink();
+// A frame that is loaded again has a new history entry, and some frames are refused storage. So both keep it.
+const tab = storage("sessionStorage");
+const last = JSON.parse(tab.visit ?? "null");
+const isNewLink = !history.state?.visit && /[?&](text|to|from|via|models|blind)=/.test(location.search) && location.search !== last?.link;
+export const visit = history.state?.visit ?? last ?? fromLink();
 
 export function save() {
   try {
     history.replaceState({ ...history.state, visit }, "");
+    tab.visit = JSON.stringify(visit);
   } catch {
-    // Safari limits how often. The next save has it all.
+    // Safari limits how often, and storage how much. The next save has it all.
   }
 }
 
@@ -37,7 +45,7 @@ export function change({ models, ...fields }) {
 
 function isEditOf(text, original) {
   const pieces = original?.match(/.{1,4}/gsu) ?? [];
-  return 2 * pieces.filter((piece) => text.includes(piece)).length > pieces.length;
+  return 2 * 4 * pieces.filter((piece) => text.includes(piece)).length > Math.max(text.length, 4 * pieces.length);
 }
 
 export function place(next) {
@@ -52,4 +60,9 @@ export function restore(earlier) {
   const isOwn = visit.displaced.some(({ text }) => text === earlier.text);
   place(earlier);
   if (isOwn) visit.placed = null;
+}
+
+if (isNewLink && last) {
+  place(form(fromLink()));
+  Object.assign(visit, fromLink(), { displaced: visit.displaced });
 }

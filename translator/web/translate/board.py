@@ -9,6 +9,7 @@ from translator.cancellation import Cancellation
 from translator.comparison import DEFAULT_BRIDGE
 from translator.errors import DownloadNeededError, InputError, NoRouteError
 from translator.evaluation.studies.quick_votes import sightings
+from translator.languages import language_name
 from translator.results import Translation
 from translator.service import Translator
 from translator.text.characters import weight
@@ -39,7 +40,7 @@ class View:
 
 class Board:
     def __init__(self, translator: Translator, visit: Visit, text: SourceText) -> None:
-        self._translator, self.text, self._via = translator, text, visit.bridge(text)
+        self._translator, self.text, self.via = translator, text, visit.bridge(text)
         self._is_guess = visit.is_typed and visit.source == DETECT and not _is_telling(text)
         self._notices: list[str] = []
         self._best: Translation | None = None
@@ -47,9 +48,12 @@ class Board:
             models = linked_choices(visit, text) | visit.models
         except InputError as error:
             models, self._notices = visit.models, [str(error)]
+        if visit.via not in (self.via, DEFAULT_BRIDGE):
+            self._notices.append(f"{language_name(visit.via)} is the source or the target, so it cannot be the bridge.")
+        self.way_out = None if self.via == DEFAULT_BRIDGE else {"via": DEFAULT_BRIDGE, "detour": None}
         if not self._is_guess:
             visit.models, visit.linked_models = models, None
-        self._columns = {column.slot: column for column in build_columns(translator, text, self._via, models)}
+        self._columns = {column.slot: column for column in build_columns(translator, text, self.via, models)}
         self.options = Options(translator, text, models)
         self.is_final = False
 
@@ -91,10 +95,7 @@ class Board:
         errors = [column.state.error for column in self._columns.values()]
         if self._is_guess and (not self.columns or any(isinstance(error, DownloadNeededError) for error in errors)):
             return View(notice(_KEEP_TYPING), is_final=self.is_final, awaits_press=True)
-        if self.columns:
-            return None
-        way_out = None if self._via == DEFAULT_BRIDGE else {"via": DEFAULT_BRIDGE, "detour": None}
-        return View(notice(self.why_alone, "failure", way_out=way_out), is_final=self.is_final)
+        return None if self.columns else View(notice(self.why_alone, "failure", self.way_out), is_final=self.is_final)
 
     def view(self, columns: list[Column] | None = None, titles: list[str] | None = None) -> View:
         """After a blind vote the columns are in the ballot's order, under its titles."""
@@ -113,7 +114,7 @@ class Board:
             labelled=sightings(sentence.text for column in sentences for sentence in column if sentence),
         )
         texts |= {"best": best} if best is not None and self.is_final else {}
-        return View(results, texts, link_to(self.text, self._via, columns), self.is_final)
+        return View(results, texts, link_to(self.text, self.via, columns), self.is_final)
 
     @property
     def shared_warnings(self) -> list[str]:
