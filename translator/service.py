@@ -33,6 +33,7 @@ from translator.translation.workspace import Workspace
 
 
 class Options(TypedDict, total=False):
+    route: RouteOption
     via: str | None
     models: Mapping[RouteName, Sequence[str | None]] | None  # For each route, a name or None for each step.
     watch: Callable[[str, Progress], None] | None
@@ -58,41 +59,27 @@ class Translator:
         self._shared = Workspace(library, Scheduler(library.hardware.workers))
         self.models, self.coverage = ModelManager(library), self._planner.coverage
 
-    def compare(
-        self,
-        text: str,
-        target: str,
-        source: str | None = None,
-        *,
-        route: RouteOption = "both",
-        **options: Unpack[Options],
-    ) -> Comparison:
+    def compare(self, text: str, target: str, source: str | None = None, **options: Unpack[Options]) -> Comparison:
         """Translate by both routes. One that fails is None, with the cause in `notes`; if all fail, this raises."""
-        return self.compare_many([text], target, source, route=route, **options)[0]
+        return self.compare_many([text], target, source, **options)[0]
 
     def translate(self, text: str, target: str, source: str | None = None, **options: Unpack[Options]) -> Comparison:
         """The recommended translation, chosen at once. Beside a sound route, a weak one runs only if need be."""
-        return self.compare(text, target, source, route="recommended", **options)
+        return self.compare(text, target, source, **options | {"route": "recommended"})
 
     def compare_many(
-        self,
-        texts: Sequence[str],
-        target: str,
-        source: str | None = None,
-        *,
-        route: RouteOption = "both",
-        **options: Unpack[Options],
+        self, texts: Sequence[str], target: str, source: str | None = None, **options: Unpack[Options]
     ) -> list[Comparison]:
         """One comparison per text, in order. Each text has its own language; those that share one share batches.
 
         Texts in a language that cannot be served come back untranslated, with `error` set. If all do, this raises.
         """
-        if route not in get_args(RouteOption):
+        if (route := options.pop("route", "both")) not in get_args(RouteOption):
             raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
         via, watch, is_recommended = options.pop("via", None), options.pop("watch", None), route == "recommended"
         both = with_models(usual_routes(via), options.pop("models", None) or {}, self.models.any_card)
         routes = {str(route): both[route]} if route in both else both
-        read = self.read(texts, target, source, via=via, cancellation=options.get("cancellation"))
+        read = self.read(texts, target, source, **options | {"via": via})
         request = TranslationRequest(read, routes, both.values(), **cast(dict[str, Any], options))
         with self.run(replace(request, recommends_at_once=is_recommended, spares_weak_routes=is_recommended)) as run:
             for state in run:
@@ -110,20 +97,16 @@ class Translator:
         return [replace(result, text=result.text) for result in results] if is_recommended else results
 
     def read(
-        self,
-        texts: Sequence[str],
-        target: str,
-        source: str | None = None,
-        *,
-        via: str | None = None,
-        cancellation: Cancellation | None = None,
+        self, texts: Sequence[str], target: str, source: str | None = None, **options: Unpack[Options]
     ) -> list[SourceText]:
         """Settles each text's language. Between close guesses, it asks the disk and the hub which has a model."""
 
         def can_serve(language: str, target: str) -> bool:
-            return bool(Availability(self.plan(language, target, via=via), self._library).serving)
+            return bool(Availability(self.plan(language, target, via=options.get("via")), self._library).serving)
 
-        return read_texts(texts, target, source, self._detector, can_serve, cancellation or Cancellation())
+        return read_texts(
+            texts, target, source, self._detector, can_serve, options.get("cancellation") or Cancellation()
+        )
 
     def run(self, request: TranslationRequest) -> Run:
         return Run(request, self._planner, self._shared)
@@ -145,12 +128,13 @@ class Translator:
         """Keeps on disk the models that each route would end up with, other than the starter."""
         plan = self._planner.plan(source, target, usual_routes(via).values(), full_models=True)
         availability = Availability(plan, self._library)
+
+        def keep(_: object, step: Step) -> None:
+            self._library.prepare(step.card, report, step=step, keep=True)
+
         for route in plan.routes:
             try:
-                kept, _ = availability.fetch(
-                    route, lambda _, s: self._library.prepare(s.card, report, step=s, keep=True)
-                )
-                yield kept
+                yield availability.fetch(route, keep)[0]
             except TranslatorError as error:
                 if plan.why_unreachable or (via and route.via) or not isinstance(error, NoRouteError):
                     yield error
