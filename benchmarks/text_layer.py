@@ -16,6 +16,7 @@ from sacrebleu import CHRF
 from translator import Translator
 from translator.evaluation.files.test_sets import read_test_set
 from translator.text.document import split_text
+from translator.text.translating import CUT
 from translator.translation.sentence import translate_bare, translate_sentence
 
 LANGUAGES = ("en", "cs", "de", "es", "fr", "ru")
@@ -37,7 +38,7 @@ def measure(translator: Translator, source: str, target: str, lines: list[str], 
     return {
         "bare": CHRF().corpus_score(bare, [references]).score,
         "layered": CHRF().corpus_score(layered, [references]).score,
-        "cut %": 100 * mean(outcome.was_cut for outcome in outcomes),
+        "cut %": 100 * mean(CUT in outcome.warnings for outcome in outcomes),
         "flagged %": 100 * mean(bool(outcome.warnings) for outcome in outcomes),
         "time ratio": (ended - between) / (between - started),
     }

@@ -11,7 +11,8 @@ import pytest
 
 from translator import Settings, Translator
 
-CASES = [json.loads(line) for line in (Path(__file__).parent / "cases/text.jsonl").read_bytes().splitlines()]
+FILES = [Path(__file__).parent / "cases" / name for name in ("text.jsonl", "numbers.jsonl")]
+CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +53,8 @@ def test_case(request, models, case):
             assert skeleton(route.text) == skeleton(text)
         if "sentences" in case:
             assert len(route.sentences) == case["sentences"]
+        if "pattern" in case:
+            assert re.search(case["pattern"], route.text)
         if "upper" in case:
             assert route.text.isupper()
         if "max_ratio" in case:

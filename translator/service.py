@@ -12,7 +12,7 @@ from translator.comparison import RouteName, RouteOption, compared, unchanged, u
 from translator.detection import Detector
 from translator.engine.workers import Scheduler
 from translator.errors import InputError, NoRouteError, TranslatorError
-from translator.languages import language_name, parse_language
+from translator.languages import base_language, language_name, parse_language
 from translator.models.library import Library
 from translator.models.local import STARTER_ID
 from translator.models.manager import ModelManager
@@ -22,6 +22,8 @@ from translator.routing.cards import ModelCard
 from translator.routing.catalogue import load_catalogue
 from translator.routing.routes import Step
 from translator.settings import Settings, read_settings
+from translator.text.characters import normalise
+from translator.text.checks import check
 from translator.text.rounds import Hypothesis
 from translator.translation.availability import Availability, AvailableRoute
 from translator.translation.plan import Plan, Planner
@@ -113,6 +115,11 @@ class Translator:
 
     def detect(self, text: str) -> Detection:
         return self._detector.detect(text)
+
+    def check(self, text: str, translation: str, *, source: str, target: str) -> list[str]:
+        """The warnings that this translation would get from any of our models. None means that it is sound."""
+        languages = base_language(parse_language(source)), base_language(parse_language(target))
+        return [fault.warning for fault in check(normalise(text), normalise(translation), languages)]
 
     def plan(self, source: str, target: str, *, via: str | None = None) -> Plan:
         return self._planner.plan(parse_language(source), parse_language(target), usual_routes(via).values())

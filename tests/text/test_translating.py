@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from translator.models.families.marian import MarianTokenizer
 from translator.models.local import STARTER_FOLDER
 from translator.text import checks
-from translator.text.numbers import numbers_in
 from translator.text.rounds import Hypothesis
-from translator.text.translating import UNREADABLE, SentenceTranslator
+from translator.text.translating import CUT, UNREADABLE, SentenceTranslator
 
 VOCABULARY = MarianTokenizer(STARTER_FOLDER)
 MODELS = {
@@ -97,7 +96,41 @@ def test_ordinary_text_goes_to_the_model_once_and_as_it_is():
 def test_a_placeholder_lets_a_span_move_with_the_grammar():
     model = {"I gave X1 the book.": "Я дал книгу.", "I gave Tom the book.": "Я дал книгу Тому.", "Tom": "Том"}
     outcome = run("I gave {name} the book.", model, target="ru")
-    assert (outcome.text, outcome.was_cut) == ("Я дал книгу {name}.", False)
+    assert (outcome.text, outcome.warnings) == ("Я дал книгу {name}.", ())
+
+
+def test_a_number_that_the_model_leaves_out_is_required_before_the_sentence_is_changed():
+    work = SentenceTranslator("Take 2.5 mg today.", VOCABULARY, "en", "de", 128).translate()
+    requests = next(work)
+    while not requests[0].required:
+        requests = work.send([[Hypothesis("Nimm es heute.", True)]])
+    assert (requests[0].text, requests[0].required) == ("Take 2.5 mg today.", ("2,5 mg",))
+    with pytest.raises(StopIteration) as end:
+        work.send([[Hypothesis("Nimm heute 2,5 mg.", True)]])
+    assert (end.value.value.text, end.value.value.warnings) == ("Nimm heute 2,5 mg.", ())
+
+
+def test_a_hidden_number_is_written_for_the_target():
+    assert "1.759" in run("Es kostet 1,759 Euro am Tag.", MODELS["copies nothing"], "de", "en").text
+
+
+def test_a_sentence_that_comes_back_as_it_was_gives_way_or_is_flagged():
+    sentence = "We eat bread today."
+    assert run(sentence, lambda _: [sentence, "Wir essen heute Brot."]).text == "Wir essen heute Brot."
+    assert run(sentence, MODELS["copies"]).warnings == (checks.UNTRANSLATED,)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_one_sentence_causes_bounded_work(model):
+    requested, sentence = [], " ".join(f"we saw {number} dogs at {{place{number}}}," for number in range(100, 112))
+    run(sentence, MODELS[model], requested=requested)
+    assert sum(map(VOCABULARY.count, requested)) < 16 * VOCABULARY.count(sentence)
+
+
+def test_a_vocabulary_without_wide_punctuation_is_given_the_narrow_marks_that_it_learnt():
+    requested = []
+    assert run("Hallo、Tom。", lambda _: "Hello, Tom.", "de", "en", requested=requested).text == "Hello, Tom."
+    assert requested == ["Hallo, Tom."]
 
 
 def test_the_sentence_is_cut_only_after_every_kind_of_placeholder_has_failed():
@@ -105,7 +138,7 @@ def test_the_sentence_is_cut_only_after_every_kind_of_placeholder_has_failed():
     outcome = run(
         "Please write to me@e.org today.", lambda text: fragments.get(text, "Bitte schreib heute."), requested=requested
     )
-    assert (outcome.text, outcome.was_cut) == ("Bitte schreib an me@e.org heute.", True)
+    assert (outcome.text, outcome.warnings) == ("Bitte schreib an me@e.org heute.", (CUT,))
     assert {"Please write to Tom today.", "Please write to 30 today."} <= set(requested)
 
 
@@ -139,24 +172,6 @@ def test_markup_never_lands_inside_a_number(count):
 
 def test_a_quotation_that_goes_on_is_not_closed():
     assert run('He said "I am tired.', lambda _: "Er sagte: „Ich bin müde.“").text == 'Er sagte: "Ich bin müde.'
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "is_same"),
-    [
-        ("1,000.5", "1.000,5", True),
-        ("1,000,000", "1\u202f000\u202f000", True),
-        ("at 10:30", "à 10 h 30", True),
-        ("2024", "٢٠٢٤", True),
-        ("1.5", "15", False),
-        ("1.5", "5.1", False),
-        ("1.05", "1.5", False),
-        ("4711", "471", False),
-        ("it is -5", "es sind 5", False),
-    ],
-)
-def test_a_number_may_change_its_format_but_not_its_digits(one, other, is_same):
-    assert (numbers_in(one) == numbers_in(other)) == is_same
 
 
 @pytest.mark.parametrize(
@@ -217,7 +232,7 @@ def test_capitals_are_translated_as_ordinary_text():
 def test_the_model_never_sees_decomposed_accents_or_invisible_characters():
     requested = []
     run(unicodedata.normalize("NFD", "L’é\u00adté\u00a0est là\u200b."), MODELS["copies"], "fr", requested=requested)
-    assert requested == ["L'été est là."]
+    assert set(requested) == {"L'été est là."}
 
 
 def test_a_long_sentence_is_split_at_its_clauses_and_comes_back_whole():
@@ -255,4 +270,4 @@ def test_with_real_tokenizers(test_data):
         run(sentence, MODELS["copies"], vocabulary=english, requested=requested).text
         == 'It\'s 5 m² — or so… I think | "yes".'
     )
-    assert requested == ['It\'s X1 - or so... I think X2 "yes".']
+    assert requested[0] == 'It\'s X1 - or so... I think X2 "yes".'

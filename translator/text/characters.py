@@ -20,13 +20,15 @@ INVISIBLE = (
 )
 _INVISIBLE = regex.compile(INVISIBLE, regex.V1)
 _ABNORMAL = regex.compile(rf"(?P<invisible>{INVISIBLE})|\P{{M}}[\p{{M}}\u1160-\u11ff]+", regex.V1)
+# Composing sorts a run of marks in quadratic time. No writing needs more in a row than this (UAX 15, stream-safe text).
+_MANY_MARKS = regex.compile(r"(\p{M}{30})")
 _SYLLABLE = regex.compile(rf"[{CJK}\p{{Hangul}}]")
 _SETS_CLOSE = regex.compile(rf"[{CJK}{WIDE_PUNCTUATION}]")
 
 
 def normalise(text: str) -> str:
     """The text as a model should read it: composed, and without invisible characters."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return "".join(unicodedata.normalize("NFC", part) for part in _MANY_MARKS.split(_INVISIBLE.sub("", text)))
 
 
 def normal_view(text: str) -> tuple[str, Sequence[int]]:

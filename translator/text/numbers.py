@@ -1,14 +1,17 @@
-"""Numbers and codes, which a model may reformat but not change."""
+"""Finds numbers and codes. A number is read by one language's conventions, and written by another's."""
 
 import unicodedata
-from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
 
 import regex
 
-_GROUPED = r"\d{1,3}(?P<sep>[.,' \u00a0\u202f\u2009٬’])\d{3}(?:(?P=sep)\d{3})*+(?!\d)"
+from translator.text import cldr
+
+_SIGN = r"(?P<minus>(?<![^\s(\[:=])(?<![\d%] )[-−–](?=\p{Sc}?[.,]?\d))?(?P<currency>(?<=[-−–])\p{Sc})?"
+_SPACED = r"\d{1,3}+(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))++"
 NUMBER = regex.compile(
-    rf"(?P<minus>(?<![^\s(\[:=])[-−])?(?P<whole>{_GROUPED}|\d++)"
-    r"(?:(?:[.,:٫]|[ \u00a0]?h[ \u00a0]?(?=\d\d(?!\d)))(?P<part>\d++))?"
+    rf"{_SIGN}(?P<body>(?:{_SPACED}|\d++|(?<![^\s(\-−–\p{{Sc}}])(?=[.,]\d))(?:[.,:٫٬]\d++)*+)(?<=\d)"
 )
 
 _CODE_TAIL = r"[A-Za-z0-9]*+(?:[-./:](?:[A-Za-z]*\d[A-Za-z0-9]*+|[A-Z]++\b))*+"
@@ -20,53 +23,72 @@ _CODES = (
     r"[A-Z](?:\+\+|#)|[A-Z]{1,4}&[A-Z]{1,4}",
     # Telephone and serial numbers, versions and dates: their groups mean nothing apart.
     r"(?:\+\d{1,3}[ -]?|\((?=\d{2,5}\))|(?=0\d++[ /]\d\d))(?:\(?\d{1,8}+\)?[ ./-]?){1,7}(?<=\d{2})(?<=[\d ()./+-]{7})",
-    r"(?!\d{1,3}(?:[. ]\d{3})++(?![.\d]\d| \d))\d++(?P<joint>[-./])\d++(?:(?P=joint)\d++)++",
+    r"(?!\d{1,3}(?:[. ]\d{3})++(?![.\d]\d| \d))\d++(?P<joint>[-./])\d++(?:(?P=joint)\d++)++(?:-[a-z]{1,8}\d++)?",
     r"\d++-0\d++|\d{3}-\d{4}|\d{4}(?: \d{4}){2,}+|\d++(?::\d\d){2}",
 )
 CODE = regex.compile(rf"(?<![\p{{Lu}}\p{{Ll}}\d])(?:{'|'.join(_CODES)})(?![\p{{Lu}}\p{{Ll}}\d])")
 
-_MYRIADS = regex.compile(r"\d ?[万萬億亿兆千만억조천]|(?i:lakh|crore)|लाख|करोड़")
-_AFTERNOON = regex.compile(r"(?i)\d ?[ap]\.? ?m\b|[上下]午|晚上|午[前後]|오[전후]")
-_ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+UNIT = r"(?:[kcmµn]m|[kmµ]g|[md][lL]|[kMGT]B|[kMG]?Hz|[kMG]Wh?)(?![\p{L}\d])"
+_MOST_DIGITS = 24  # Past this it is an identifier, and no amount.
 
 
-def number_key(match: regex.Match[str]) -> str:
-    """The number without its format: 1,000.5 and 1.000,5 are both "1000.5"."""
-    parts = filter(None, (match["whole"], match["part"]))
-    digits = ".".join("".join(str(unicodedata.digit(char)) for char in part if char.isdigit()) for part in parts)
-    return f"-{digits}" if match["minus"] else digits
+@dataclass(frozen=True)
+class Number:
+    start: int
+    end: int
+    text: str
+    groups: tuple[str, ...]  # Its runs of digits, in ASCII.
+    separators: str
+    is_negative: bool
+    values: frozenset[Decimal]  # Without the sign. None for a date or a version; two where a language's regions differ.
+    scale: int  # Of the word after it, as in "3 million".
+
+    @property
+    def digits(self) -> str:
+        return "".join(self.groups)
 
 
-def numbers_in(text: str) -> Counter[str]:
-    return Counter(number_key(match) for match in NUMBER.finditer(text))
+def find_numbers(text: str, language: str) -> list[Number]:
+    numbers = []
+    for match in NUMBER.finditer(text):
+        body = "".join(str(unicodedata.decimal(char, char)) for char in match["body"]).replace("٫", ".")
+        groups, separators = tuple(regex.split(r"\D", body)), regex.sub(r"\d", "", body)
+        marks = {"."} if "٫" in match[0] else cldr.decimal_marks(language)
+        values = frozenset(v for mark in marks if (v := _value(groups, separators, mark)) is not None)
+        scale = cldr.scale_at(text, match.end(), language)
+        numbers.append(Number(*match.span(), match[0], groups, separators, bool(match["minus"]), values, scale))
+    return numbers
 
 
-def is_converted(key: str, source: str, output: str) -> bool:
-    """Whether a number of the source is in the output under another convention, where its digits would be wrong."""
-    others = numbers_in(output) - numbers_in(source)
-    whole, _, part = key.partition(".")
-    if _MYRIADS.search(source) or _MYRIADS.search(output):  # 300万 is 3 million.
-        return any(_significant(other) == _significant(key) for other in others)
-    if not whole.isdigit() or len(whole) > 4:
-        return False
-    if int(whole) <= 24 and (_AFTERNOON.search(source) or _AFTERNOON.search(output)):  # 3 pm is 15:00.
-        hours = {f"{hour:0{size}}" for hour in (int(whole) % 12, int(whole) % 12 + 12) for size in (1, 2)}
-        minutes = {f".{part}"} if part.strip("0") else {"", ".00"}
-        if any(hour + minute in others for hour in hours for minute in minutes):
-            return True
-    if regex.search(rf"\b{whole}(?<=\d{{3}}0)(?:'?s|er|-[хе])", source):  # The 1990s are les années 90.
-        return whole[2:] in others
-    # The 19th century is le XIXe siècle.
-    roman = "X" * (int(whole) // 10) + _ROMAN_UNITS[int(whole) % 10] if 1 < int(whole) < 40 and not part else None
-    return bool(roman and regex.search(rf"\b{roman}(?:e|ème)?\b", output) and not regex.search(rf"\b{roman}\b", source))
+def written_for(number: Number, language: str) -> str:
+    """With the same digits, and the language's separators. A date or a version stays as it is."""
+    if len(number.values) != 1 or not number.separators:
+        return number.text
+    (value,) = number.values
+    decimal, group = cldr.separators(language)
+    groups, has_fraction = number.groups, value.as_tuple().exponent != 0
+    whole = group.join(groups[: -1 if has_fraction else None]) or "0"
+    sign = regex.split(r"[.,]?\d", number.text)[0]
+    return sign + whole + (decimal + groups[-1] if has_fraction else "")
 
 
-def has_invented_number(source: str, output: str) -> bool:
-    """Digits can stand for a word ("May", "twenty"), but hardly three or more significant ones."""
-    if _AFTERNOON.search(source + output) or _MYRIADS.search(source + output) or not (given := numbers_in(source)):
-        return False
-    return any(len(_significant(key)) > 2 for key in numbers_in(output) - given)
+def loosely(code: str, *, in_any_script: bool = False) -> regex.Pattern[str]:
+    """Matches the code in any letter case, with or without spaces and hyphens between its parts."""
+    parts = regex.findall(r"\p{L}+|\d+|[^\s\p{Pd}]", code)
+    patterns = (r"\p{L}{1,12}" if in_any_script and part.isalpha() else regex.escape(part) for part in parts)
+    return regex.compile(r"(?<!\d)" + r"[\s\p{Pd}]{0,3}".join(patterns) + r"(?!\d)", regex.IGNORECASE)
 
 
-def _significant(key: str) -> str:
-    return key.replace(".", "").strip("-0")
+def _value(groups: tuple[str, ...], separators: str, decimal_mark: str) -> Decimal | None:
+    """Only the likes of 1,234 depend on the language. Elsewhere the shape tells the decimal mark."""
+    if ":" in separators or sum(map(len, groups)) > _MOST_DIGITS:
+        return None
+    last = separators[-1:]
+    could_be_grouped = len(groups[-1]) == 3 and 1 <= len(groups[0]) <= 3 and not groups[0].startswith("0")
+    is_only = last in (".", ",") and separators.count(last) == 1
+    has_fraction = is_only and (len(separators) > 1 or last == decimal_mark or not could_be_grouped)
+    whole = groups[:-1] if has_fraction else groups
+    # India groups by twos, up to the last three digits.
+    if len(whole) > 1 and (len(whole[-1]) != 3 or len(whole[0]) > 3 or any(len(g) not in (2, 3) for g in whole[1:])):
+        return None
+    return Decimal(f"{''.join(whole) or 0}.{groups[-1] if has_fraction else ''}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import regex
 
-from translator.text.numbers import NUMBER, is_converted, number_key
+from translator.text.numbers import CODE, loosely
 from translator.text.template import SLOT, Slot, Vocabulary
 
 # Models differ in what they copy, so each kind is tried in turn and none is trusted.
@@ -23,7 +23,7 @@ _CASED = r"[\p{Lu}\p{Ll}\p{N}]"
 @dataclass(frozen=True)
 class Reading:
     text: str  # The output with marks in place of what was found.
-    lost: tuple[str, ...]  # The marks that are not there exactly once.
+    lost: tuple[str, ...]  # The hidden marks whose placeholder is not there exactly once.
 
 
 @dataclass(frozen=True)
@@ -49,25 +49,21 @@ class ModelInput:
         """`spellings` is how the model writes each name alone, which may be in another script."""
         marks: dict[str, list[str]] = {}
         for mark, shown in self.shown.items():
-            number = NUMBER.fullmatch(shown)
-            marks.setdefault(number_key(number) if number else shown, []).append(mark)
-        numbers = {key for key, group in marks.items() if NUMBER.fullmatch(self.shown[group[0]])}
+            marks.setdefault(shown, []).append(mark)
         text, lost = SLOT.sub("", output), []
-        # Longer first, and numbers last, so that the 1 of X1 is not taken for a number.
-        for key in sorted(marks, key=lambda key: (key in numbers, -len(key))):
-            if key in numbers:
-                found = [match for match in NUMBER.finditer(text) if number_key(match) == key]
-            else:
-                found = _occurrences(text, key, spellings.get(key) if marks[key][0] in self.hidden else None)
-            if len(found) != len(marks[key]):
-                is_shown_number = key in numbers and marks[key][0] not in self.hidden
-                if not (is_shown_number and len(found) < len(marks[key]) and is_converted(key, self.text, output)):
-                    lost += marks[key]
+        # Longer first, so that the 1 of X1 is not taken for a number.
+        for shown, group in sorted(marks.items(), key=lambda item: -len(item[0])):
+            is_hidden = group[0] in self.hidden
+            if is_hidden:
+                found = _occurrences(text, shown, spellings.get(shown))
+            else:  # A code gets its own spelling back. All else that the model saw stays as the model wrote it.
+                is_code = CODE.fullmatch(shown) and not regex.fullmatch(r"\d+\p{L}+", shown)
+                found = list(loosely(shown).finditer(text)) if is_code else []
+            if len(found) != len(group):
+                lost += group * is_hidden
                 continue
-            for mark, match in reversed(list(zip(marks[key], found, strict=True))):
-                # A number that the model saw keeps the format that the model gave it.
-                is_reformatted = key in numbers and mark not in self.hidden
-                text = text[: match.start()] + (match[0] if is_reformatted else mark) + text[match.end() :]
+            for mark, match in reversed(list(zip(group, found, strict=True))):
+                text = text[: match.start()] + mark + text[match.end() :]
         return Reading(text, tuple(lost))
 
 
@@ -76,7 +72,7 @@ def with_placeholders(
 ) -> ModelInput | None:
     """The attempt's placeholders for the hidden slots; None if this model has too few of that kind."""
     marks = SLOT.findall(template)
-    shown = {mark: slots[mark].text for mark in marks if mark not in hidden}
+    shown = {mark: slots[mark].shown for mark in marks if mark not in hidden}
     taken = Counter(regex.findall(r"\w+", SLOT.sub(lambda mark: shown.get(mark[0], " "), template).casefold()))
     for mark in (mark for mark in marks if mark in hidden):
         family = (_FOR_NUMBERS if slots[mark].is_numeric else _FOR_WORDS)[attempt]
@@ -90,6 +86,8 @@ def with_placeholders(
 
 def _occurrences(text: str, shown: str, spelling: str | None) -> list[regex.Match[str]]:
     before, after = (rf"(?<!{_CASED})" if shown[0].isalnum() else ""), (rf"(?!{_CASED})" if shown[-1].isalnum() else "")
+    if shown.isdigit():  # Not a part of 30.5.
+        before, after = before + r"(?<!\d[.,:])", after + r"(?![.,:]\d)"
     exact = list(regex.finditer(before + regex.escape(shown) + after, text))
     if spelling is None:
         return exact

@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 class Request:
     text: str
     avoids_repeats: bool = False
+    required: tuple[str, ...] = ()  # Phrases that the translation must have.
     is_wide: bool = False  # Also search for the candidates that are far behind the best.
 
 

@@ -9,7 +9,8 @@ import regex
 
 from translator.languages import script_of
 from translator.text.characters import LETTER, QUOTES, UNSPACED, normalise
-from translator.text.numbers import CODE, NUMBER
+from translator.text.numbers import CODE, NUMBER, UNIT
+from translator.text.quantities import with_source_values
 from translator.text.spans import Role, Span, find_spans, pair_up
 
 _FIRST_SLOT = 0xF0000
@@ -17,6 +18,12 @@ SLOT = regex.compile(r"[\U000f0000-\U000ffffd]")
 
 # OPUS-MT's training text had its typography flattened, so many vocabularies lack these.
 _PLAIN = {**dict.fromkeys("“”„‟«»「」『』", '"'), **dict.fromkeys("‘’‚‹›´ʼ", "'"), **dict.fromkeys("‐‑", "-")}
+# So had that of its `opus` series the marks of Chinese and Japanese (OPUS-MT-train, scripts/preprocess-spm.sh).
+_PLAIN |= {wide: f"{narrow} " for wide, narrow in zip("。．、，：；？！", "..,,:;?!", strict=True)} | {
+    "（": "(",
+    "）": ")",
+    "％": "%",
+}
 _LOOKALIKES = {"…": "...", "—": " - ", "–": " - ", "―": " - "}
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "《": "》"}
 _WORD_OR_CHARACTER = regex.compile(rf"°[CF]\b|…++|—++|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++|\X", regex.V1)
@@ -26,6 +33,7 @@ _LATIN_RUN = regex.compile(r"\p{Latin}[\p{Latin}\d]*+(?:[ .'&-]\p{Latin}[\p{Lati
 _FOREIGN = r"[\p{L}--[\p{Latin}\p{Common}]][[\p{L}\p{M}]--\p{Latin}]*+"
 _FOREIGN_RUN = regex.compile(rf"{_FOREIGN}(?: {_FOREIGN})*+", regex.V1)
 _OPTIONAL_MARKS = regex.compile(r"[\u0300\u0301\u0591-\u05bd\u064b-\u0652]")  # Stress and vowel marks.
+_AMOUNT = regex.compile(rf"{NUMBER.pattern}(?: ?{UNIT})?")
 _SYMBOL = regex.compile(r"°[CF]\b|[\p{S}#@\\*_§]++")
 
 
@@ -41,7 +49,7 @@ class Slot:
     text: str
     role: Role
     partner: str | None = None
-    may_show: bool = False  # The model can spell it, so it is first given the chance to copy it.
+    shown: str = ""  # What the model is first given for it, to translate or copy. Empty where it cannot spell that.
     lookalike: str = ""  # What the model reads in place of punctuation that it lacks.
     shouts: bool = False  # With its partner, it encloses words to put in capitals.
 
@@ -51,22 +59,22 @@ class Slot:
 
 
 class Template:
-    def __init__(self, sentence: str, vocabulary: Vocabulary, language: str) -> None:
+    def __init__(self, sentence: str, vocabulary: Vocabulary, languages: tuple[str, str]) -> None:
         self.slots: dict[str, Slot] = {}
-        self._vocabulary, self._language = vocabulary, language
+        self._vocabulary, self._languages, self._language = vocabulary, languages, languages[0]
         self._lost_its_capital = False
         text = self._cover_spans(sentence)
         text = CODE.sub(lambda code: self._checked(code[0]), text)
         self.is_shouted = len(letters := LETTER.findall(text)) > 1 and all(c.isupper() or c == "ß" for c in letters)
         text = self._true_case(text) if self.is_shouted else _SHOUTED_RUN.sub(self._cover_shouting, text)
-        text = self._cover_other_scripts(text)
+        text = _AMOUNT.sub(self._cover_number, self._cover_other_scripts(text))
         text = self._cover_unspellable(self._cover_unbalanced(text))
         text = _SYMBOL.sub(lambda symbol: self._checked(symbol[0]), text)
-        text = NUMBER.sub(lambda number: self._checked(number[0]), text)
         self.text = self._merge_words(text)
 
-    def fill(self, text: str, language: str) -> str:
+    def fill(self, text: str) -> str:
         """A translated template with its capitals and spans put back."""
+        language = self._languages[1]
         for opener, slot in self.slots.items():
             if slot.shouts and slot.role == "open":
                 text = regex.sub(f"{opener}.*{slot.partner}", lambda match: _upper(match[0], language), text)
@@ -81,7 +89,13 @@ class Template:
         return mark
 
     def _checked(self, text: str) -> str:
-        return self._add(Slot(text, "word", may_show=self._vocabulary.can_spell(text)))
+        return self._add(Slot(text, "word", shown=text if self._vocabulary.can_spell(text) else ""))
+
+    def _cover_number(self, number: regex.Match[str]) -> str:
+        """Models know "-0.5" far better than "–.5"."""
+        plain = regex.sub(r"(?<!\d)(?=[.,]\d)", "0", regex.sub(r"^[−–]", "-", number[0]))
+        written = with_source_values(number[0], number[0], self._languages)
+        return self._add(Slot(written, "word", shown=plain if self._vocabulary.can_spell(plain) else ""))
 
     def _join(self, opener: str, closer: str) -> None:
         self.slots[opener] = replace(self.slots[opener], role="open", partner=closer)
@@ -167,7 +181,7 @@ class Template:
             if not LETTER.search(text, 0, match.start()) and unit.istitle() and can_spell(unit.lower()):
                 self._lost_its_capital = True
                 return unit.lower()
-            is_range = regex.fullmatch(r"\d.\d", text[max(0, match.start() - 1) : match.end() + 1])
+            is_range = regex.fullmatch(r"\p{Co}.\p{Co}", text[max(0, match.start() - 1) : match.end() + 1])
             if not unicodedata.category(unit[0]).startswith("P") or unit in "#@%&*_\\§/" or is_range:
                 return self._add(Slot(unit, "word"))
             mark = self._add(Slot(unit, "point", lookalike=_LOOKALIKES.get(unit[0], "")))
@@ -177,7 +191,7 @@ class Template:
                 self._join(open_brackets.pop(), mark)
             return mark
 
-        return _WORD_OR_CHARACTER.sub(cover, text)
+        return regex.sub(" {2,}", " ", _WORD_OR_CHARACTER.sub(cover, text)).rstrip()
 
     def _merge_words(self, text: str) -> str:
         """Neighbours such as "€" and "5", or the characters of a name, need only one placeholder between them."""
@@ -187,7 +201,7 @@ class Template:
 
         def merge(run: regex.Match[str]) -> str:
             slots = [self.slots[mark] for mark in SLOT.findall(run[0])]
-            if all(slot.may_show for slot in slots):
+            if all(slot.shown for slot in slots):
                 return run[0]
             return self._add(Slot(SLOT.sub(lambda mark: self.slots[mark[0]].text, run[0]), "word"))
 

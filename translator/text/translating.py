@@ -10,29 +10,31 @@ from translator.text import checks
 from translator.text.characters import LETTER, space_between, weight
 from translator.text.fragments import FINAL_PUNCTUATION, beginning_like, cut_around, ending_like, line_ending_like
 from translator.text.layout import has_words, mask
-from translator.text.numbers import has_invented_number, numbers_in
 from translator.text.placeholders import ATTEMPTS, NAMES, ModelInput, with_placeholders
 from translator.text.placement import Markup
+from translator.text.quantities import with_source_values
 from translator.text.rounds import Beam, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
 from translator.text.template import SLOT, Template, Vocabulary
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
+CUT = "The model kept losing a number, an address or the like, so the parts around it were translated apart."
 _MOST_SLOTS_AT_ONCE = 6
+_MOST_REQUIRED_PIECES = 6  # Each widens the beam. And a model that left out more has not understood the sentence.
+_BUDGET_FACTOR, _LEAST_BUDGET = 10, 200  # Once the model has read this many times a sentence's pieces, retries end.
 
 
 @dataclass(frozen=True)
 class Outcome:
     text: str
     warnings: tuple[str, ...] = ()
-    was_cut: bool = False  # The last resort: the parts around a span were translated apart.
     alternatives: tuple[str, ...] = ()  # The other sound candidates of its beam.
 
 
 @dataclass(frozen=True)
 class _Candidate:
     text: str
-    lost: tuple[str, ...]
+    lost: tuple[str, ...]  # The marks of the slots that it lacks.
     fault: str | None
 
 
@@ -50,7 +52,8 @@ class SentenceTranslator:
         """`longest` is the most pieces that the model is given at once. `alternatives` searches for a full beam."""
         self._sentence, self._vocabulary, self._target, self._longest = sentence, vocabulary, target, longest
         self._source, self._wants_alternatives = source, alternatives
-        self._template = Template(sentence, vocabulary, source)
+        self._template = Template(sentence, vocabulary, (source, target))
+        self._budget = max(_LEAST_BUDGET, _BUDGET_FACTOR * vocabulary.count(sentence))
         self._slots = self._template.slots
 
     def translate(self) -> Work[Outcome]:
@@ -66,7 +69,7 @@ class SentenceTranslator:
 
         def finished(text: str) -> str:
             placed = markup.place(line_ending_like(markup.plain, text, self._source), seen)
-            return self._template.fill(before + placed + after, self._target)
+            return self._template.fill(before + placed + after)
 
         return replace(whole, text=finished(whole.text), alternatives=tuple(map(finished, whole.alternatives)))
 
@@ -105,17 +108,21 @@ class SentenceTranslator:
         if not LETTER.search(text):
             return Outcome(text)
         marks = SLOT.findall(text)
-        hidden = {mark for mark in marks if not self._slots[mark].may_show}
-        seen = SLOT.sub(lambda mark: " Tom " if mark[0] in hidden else self._slots[mark[0]].text, text)
+        hidden = {mark for mark in marks if not self._slots[mark].shown}
+        seen = SLOT.sub(lambda mark: " Tom " if mark[0] in hidden else self._slots[mark[0]].shown, text)
         if len(text) > 1 and (self._vocabulary.count(seen) > self._longest or len(hidden) > _MOST_SLOTS_AT_ONCE):
             return (yield from self._in_two(text, best_boundary(text)))
 
         tried: list[_Candidate] = []
         # Attempt -1 needs no placeholders: it shows every slot as it is.
         for attempt in range(0 if hidden else -1, ATTEMPTS):
+            if tried and self._budget <= 0:
+                break
             if not (shown := with_placeholders(text, self._slots, hidden, attempt, self._vocabulary)):
                 continue
             candidates = yield from self._candidates(shown)
+            if not tried and all(candidate.lost for candidate in candidates):
+                candidates += yield from self._insisting(shown, candidates[0])
             tried += candidates
             if whole := [candidate for candidate in candidates if not candidate.lost]:
                 return (yield from self._repaired(text, shown, whole))
@@ -125,12 +132,21 @@ class SentenceTranslator:
         lost = min((candidate.lost for candidate in tried), key=len, default=marks)
         return (yield from self._around(text, sorted(map(text.index, lost))[len(lost) // 2]))
 
+    def _insisting(self, shown: ModelInput, best: _Candidate) -> Work[list[_Candidate]]:
+        """Makes the search write what the model left out, while the model still reads the sentence as it is."""
+        required = [shown.shown[mark] if mark in shown.hidden else self._slots[mark].text for mark in best.lost]
+        if best.fault or sum(map(self._vocabulary.count, required)) > _MOST_REQUIRED_PIECES:
+            return []
+        candidates = yield from self._candidates(shown, required=tuple(required))
+        return [candidate for candidate in candidates if not candidate.fault]
+
     def _candidates(
-        self, shown: ModelInput, *, ending: str = "", avoids_repeats: bool = False
+        self, shown: ModelInput, *, ending: str = "", avoids_repeats: bool = False, required: tuple[str, ...] = ()
     ) -> Work[list[_Candidate]]:
         """The close rivals of the model's best. The rest of the beam is searched for where none of those will do."""
         names = [shown.shown[mark] for mark in shown.shown if mark in shown.hidden and shown.shown[mark] in NAMES]
-        request = Request(shown.text + ending, avoids_repeats)
+        request = Request(shown.text + ending, avoids_repeats, required)
+        self._budget -= (cost := self._vocabulary.count(request.text))
         beam, *alone = yield [request, *map(Request, names)]
         spellings = {name: _spelling(name, name_beam) for name, name_beam in zip(names, alone, strict=True)}
 
@@ -140,7 +156,8 @@ class SentenceTranslator:
         candidates = judged(beam)
         # A model that has run into a loop does so in a wider search too, where that costs the most.
         is_worth_it = all(c.lost or c.fault for c in candidates) and beam[0].is_complete
-        if is_worth_it or self._wants_alternatives:
+        if (is_worth_it and not required and self._budget > 0) or self._wants_alternatives:
+            self._budget -= cost
             (wide,) = yield [replace(request, is_wide=True)]
             candidates += judged([found for found in wide if found not in beam])
         return candidates
@@ -149,16 +166,22 @@ class SentenceTranslator:
         source = shown.text
         if not regex.match(r"\p{Pd}", source):
             output = regex.sub(r"^\p{Pd}\s*+(?!\d)", "", output)  # Learnt from subtitles; it would begin a list.
+        output = with_source_values(source, output, languages := (self._source, self._target))
         reading = shown.read(output, spellings)
-        fault = checks.find_fault(source, output, is_complete=is_complete)
-        if not fault and not reading.lost and has_invented_number(source, output):
-            fault = checks.NUMBERS
-        return _Candidate(reading.text, reading.lost, fault)
+        lost, warnings = list(reading.lost), [] if is_complete else [checks.TOO_LONG]
+        restored = SLOT.sub(lambda mark: shown.shown[mark[0]], reading.text)
+        for fault in checks.check(source, restored, languages):
+            marks = [mark for mark, text in shown.shown.items() if any(_is_in(part, text) for part in fault.culprits)]
+            lost += marks
+            warnings += [] if marks else [fault.warning]
+        gravest = checks.LOOP if checks.LOOP in warnings else next(iter(warnings), None)
+        return _Candidate(reading.text, tuple(dict.fromkeys(lost)), gravest)
 
     def _repaired(self, text: str, shown: ModelInput, candidates: list[_Candidate]) -> Work[Outcome]:
         """The first sound candidate: of this beam, of one that avoids repeats, or of the sentence in two parts."""
         is_long = self._is_long(shown)
-        if not is_long and all(candidate.fault in (checks.LOOP, checks.TOO_LONG) for candidate in candidates):
+        is_runaway = all(candidate.fault in (checks.LOOP, checks.TOO_LONG) for candidate in candidates)
+        if is_runaway and not is_long and self._budget > 0:
             retries = [self._candidates(shown, avoids_repeats=True)]
             if not FINAL_PUNCTUATION.search(text):  # Without a full stop, a model may not know to stop.
                 retries.insert(0, self._candidates(shown, ending="."))
@@ -167,15 +190,16 @@ class SentenceTranslator:
         if sound := [candidate.text for candidate in candidates if not candidate.fault]:
             return Outcome(sound[0], alternatives=tuple(sound[1:]))
         best = candidates[0]
-        if cut := clause_boundary(text) or (is_long and best.fault != checks.NUMBERS and best_boundary(text)):
+        is_misshapen = best.fault in (checks.EMPTY, checks.LOOP, checks.TOO_LONG, checks.TOO_SHORT)
+        if self._budget > 0 and (cut := clause_boundary(text) or (is_long and is_misshapen and best_boundary(text))):
             parts = yield from self._in_two(text, cut)
-            if not parts.warnings or best.fault != checks.NUMBERS:
+            if not parts.warnings or best.fault in (checks.EMPTY, checks.LOOP, checks.TOO_LONG):
                 return parts
         assert best.fault
         if best.fault == checks.EMPTY:
             return Outcome(text, (best.fault,))
-        shortened = checks.without_loops(shown.text, best.text)
-        before, after = ((SLOT.findall(version), numbers_in(version)) for version in (best.text, shortened))
+        shortened = checks.without_loops(best.text) if best.fault == checks.LOOP else best.text
+        before, after = (regex.findall(r"\p{Co}|\d+", version) for version in (best.text, shortened))
         return Outcome(shortened if before == after else best.text, (best.fault,))
 
     def _is_long(self, shown: ModelInput) -> bool:
@@ -192,7 +216,12 @@ class SentenceTranslator:
         first, second = yield from together([self._whole(left), self._whole(right)])
         opening, ending = ending_like(left, first.text), beginning_like(right, second.text, self._vocabulary)
         joined = opening + space_between(opening, middle) + middle + space_between(middle, ending) + ending
-        return replace(_combined(joined, first, second), was_cut=True)
+        return _combined(joined, Outcome("", (CUT,)), first, second)
+
+
+def _is_in(part: str, text: str) -> bool:
+    """The 1 of a source is no part of its 12."""
+    return bool(regex.search(rf"(?<!\d(?=\d)){regex.escape(part)}(?!(?<=\d)\d)", text))
 
 
 def _spelling(name: str, beam: Beam) -> str:
@@ -200,5 +229,5 @@ def _spelling(name: str, beam: Beam) -> str:
     return word if regex.fullmatch(r"[\p{Lu}\p{Lo}][\p{L}\p{M}]{1,8}", word) else name
 
 
-def _combined(text: str, first: Outcome, second: Outcome) -> Outcome:
-    return Outcome(text, tuple(dict.fromkeys(first.warnings + second.warnings)), first.was_cut or second.was_cut)
+def _combined(text: str, *parts: Outcome) -> Outcome:
+    return Outcome(text, tuple(dict.fromkeys(warning for part in parts for warning in part.warnings)))

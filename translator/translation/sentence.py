@@ -11,7 +11,6 @@ from translator.text.translating import Outcome, SentenceTranslator
 
 # Models learn from sentences of about this many pieces at most, and begin to skip on longer ones.
 _LONGEST = 128
-_WITHOUT_REPEATS = Constraints(avoids_repeats=True)
 
 
 def translate_sentence(model: LoadedModel, step: Step, sentence: str, *, alternatives: bool = False) -> Task[Outcome]:
@@ -36,7 +35,16 @@ def translate_bare(model: LoadedModel, step: Step, sentence: str) -> Task[Beam]:
 
 def _beams(model: LoadedModel, step: Step, requests: list[Request]) -> Task[list[Beam]]:
     found: list[list[Decoded]] = yield [
-        model.search(step, r.text, is_wide=r.is_wide, constraints=_WITHOUT_REPEATS if r.avoids_repeats else None)
-        for r in requests
+        model.search(step, r.text, is_wide=r.is_wide, constraints=_constraints(model, r)) for r in requests
     ]
     return [[Hypothesis(model.text(decoded), decoded.is_complete) for decoded in beam] for beam in found]
+
+
+def _constraints(model: LoadedModel, request: Request) -> Constraints | None:
+    unknown = model.tokenizer.target_vocabulary[model.tokenizer.unknown]
+    required = tuple(pieces for pieces in map(model.target, request.required) if pieces and unknown not in pieces)
+    return (
+        Constraints(required=required, avoids_repeats=request.avoids_repeats)
+        if required or request.avoids_repeats
+        else None
+    )
