@@ -3,7 +3,7 @@
     python benchmarks/detection.py fit|report MAIN.tsv OTHERS.tsv
 
 Both files are `language<TAB>sentence`. OTHERS holds languages outside MAIN, so that the fit cannot gain by ruling
-them out.
+them out. Those that the detector cannot name teach it to doubt.
 """
 
 import json
@@ -17,12 +17,12 @@ import numpy as np
 
 import translator.detection
 from translator.detection import Detector
-from translator.detection.evidence import FEATURES, Evidence
+from translator.detection.evidence import FEATURES, OTHER, Evidence
 from translator.detection.sample import take_sample
 from translator.detection.words import strip_accents
 from translator.languages import writers_of
 
-OTHERS_SHARE, FRAGMENTS_SHARE, UNACCENTED_SHARE = 0.15, 0.2, 0.1
+OTHERS_SHARE, FRAGMENTS_SHARE, UNACCENTED_SHARE, JOINED_SHARE = 0.15, 0.2, 0.1, 0.5
 
 
 def half(path: str, *, for_fitting: bool) -> list[tuple[str, str]]:
@@ -45,7 +45,17 @@ def fit(main: list[tuple[str, str]], others: list[tuple[str, str]]) -> None:
         for length in (1, 2)
     ]
     unaccented = [(language, strip_accents(text), 1) for language, text in main if strip_accents(text).isascii()]
+    by_language = {}
+    for language, text in main + others:
+        by_language.setdefault(language, []).append(text)
+    joined = [
+        (language, " ".join(texts[i : i + 4]))
+        for language, texts in by_language.items()
+        for i in range(0, len(texts), 4)
+    ]
+    in_main = {language for language, _ in main}
     groups = [
+        (JOINED_SHARE, [(*row, 1 if row[0] in in_main else OTHERS_SHARE) for row in joined]),
         (1, [(*row, 1) for row in main]),
         (OTHERS_SHARE, [(*row, 1) for row in others]),
         (FRAGMENTS_SHARE, fragments),
@@ -57,8 +67,8 @@ def fit(main: list[tuple[str, str]], others: list[tuple[str, str]]) -> None:
         for language, text, weight in rows:
             if sample := take_sample(text):
                 languages, features = evidence.measure(sample)
-                if language in languages:
-                    example = features, languages.index(language), share * weight / total
+                if (label := language if language in evidence.languages else OTHER) in languages:
+                    example = features, languages.index(label), share * weight / total
                     by_script.setdefault(sample.script, []).append(example)
     batches = [[torch.tensor(np.array(column)) for column in zip(*rows, strict=True)] for rows in by_script.values()]
     weights = torch.zeros(len(FEATURES), dtype=torch.float64, requires_grad=True)
@@ -97,6 +107,8 @@ def report(main: list[tuple[str, str]], others: list[tuple[str, str]]) -> None:
         stated, actual = confidence[band].mean(), right[band].mean()
         print(f"| {low:.0%} to {min(high, 1):.0%} | {band.sum()} | {stated:.1%} | {actual:.1%} |")
     known = Evidence().languages
+    unknown = [detector.detect(text).is_sure for language, text in others if language not in known]
+    print(f"{np.mean(unknown):.1%} of {len(unknown)} in languages that it cannot name are surely taken for another")
     others = [(language, text) for language, text in others if language in known]
     share = np.mean([detector.detect(text).language == language for language, text in others])
     print(f"{len(known)} candidates; {share:.1%} of {len(others)} in {len(dict(others))} other languages right")

@@ -38,8 +38,7 @@ def test_case(detector, language, text):
         ("cy", "Rydw i'n hoffi darllen llyfrau yn y nos."),
         ("mk", "Јас ќе одам на училиште утре."),
         ("af", "Ek wil graag môre saam met jou gaan stap."),
-        ("mi", "Kei te haere mātou ki te kura āpōpō."),
-        ("yi", "איך װיל גײן אַהײם, װײַל איך בין זײער מיד."),
+        ("bo", "ང་སློབ་གྲྭར་འགྲོ་གི་ཡིན།"),
         ("dv", "އަހަރެން ދަނީ ގެއަށް"),
     ],
 )
@@ -54,8 +53,22 @@ def test_the_held_out_half_is_right_and_calibrated(detector, test_data):
         by_language.setdefault(language, []).append(text)
     results = [(language, detector.detect(text)) for language, texts in by_language.items() for text in texts[1::2]]
     accuracy = sum(language == found.language for language, found in results) / len(results)
-    assert accuracy >= 0.96
+    assert accuracy >= 0.98
     assert abs(sum(found.confidence for _, found in results) / len(results) - accuracy) < 0.03
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kei te haere mātou ki te kura āpōpō.",
+        "איך װיל גײן אַהײם, װײַל איך בין זײער מיד.",
+        "Ou te alu i le aoga taeao ma lo'u uso.",
+        "Makemake au e hele i ke kahakai i kēia lā.",
+    ],
+    ids=["Maori", "Yiddish", "Samoan", "Hawaiian"],
+)
+def test_a_language_that_it_cannot_name_is_not_surely_taken_for_another(detector, text):
+    assert not detector.detect(text).is_sure
 
 
 def test_a_doubtful_text_has_runners_up(detector):

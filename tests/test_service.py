@@ -151,8 +151,8 @@ def test_half_a_character_and_misshapen_choices_are_named(starter):
 
 
 def test_a_doubtful_guess_without_a_model_gives_way_to_a_close_runner_up(starter):
-    assert starter.detect("De nada").language == "pt"
-    result = starter.compare("De nada", "en")
+    assert starter.detect("Está cansado").language == "pt"
+    result = starter.compare("Está cansado", "en")
     assert (result.source.language, result.notes) == (
         "es",
         ("Read as Spanish. It may be Portuguese, which no model serves.",),

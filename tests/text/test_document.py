@@ -221,3 +221,8 @@ def test_an_endless_sentence_is_split_between_words_and_outside_spans():
     sentences = split_text(text, "en").unwrapped
     assert max(map(len, sentences)) <= 5000
     assert " ".join(sentences) == text.strip()
+
+
+def test_a_long_run_of_marks_is_composed_in_short_stretches_and_none_is_lost():
+    above, below = "\u0305", "\u0332"
+    assert normalise("x" + (above + below) * 60) == "x" + (below * 15 + above * 15) * 4

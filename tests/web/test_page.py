@@ -186,7 +186,7 @@ def test_the_search_finds_the_language_that_is_meant_time_after_time(learnt, vis
 
 
 def test_doubt_and_a_wrong_source_are_corrected_in_one_click(starter, visit):
-    page = visit(starter, {"to": "en", "text": "De nada"})
+    page = visit(starter, {"to": "en", "text": "Está cansado"})
     expect(page.status).to_contain_text("Perhaps Spanish")
     page.status.get_by_role("button", name="Portuguese").click()
     expect(page.results.get_by_role("alert")).to_contain_text("translates from Portuguese")

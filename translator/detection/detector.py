@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from translator.detection.evidence import FEATURES, Evidence
+from translator.detection.evidence import FEATURES, OTHER, Evidence
 from translator.detection.sample import take_sample
 from translator.languages import base_language, macrolanguage
 from translator.results import Detection, Guess
@@ -50,7 +50,9 @@ class Detector:
             languages, features = self._evidence.measure(sample)
         scores = features @ self._weights
         odds = np.exp(scores - scores.max())
-        return dict(zip(languages, (odds / odds.sum()).tolist(), strict=True))
+        shares = dict(zip(languages, (odds / odds.sum()).tolist(), strict=True))
+        shares.pop(OTHER, None)  # It is never named, and only takes confidence from the rest.
+        return shares
 
 
 def _summary(probabilities: dict[str, float]) -> Detection:
