@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from translator import Settings, Translator
+from translator.text.html import Page
 
-FILES = [Path(__file__).parent / "cases" / name for name in ("text.jsonl", "numbers.jsonl")]
+FILES = [Path(__file__).parent / "cases" / name for name in ("text.jsonl", "numbers.jsonl", "markup.jsonl")]
 CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 
 
@@ -40,22 +41,25 @@ def skeleton(text):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 @pytest.mark.parametrize("models", ["starter", "stand_ins"])
 def test_case(request, models, case):
-    text = case["text"]
-    result = request.getfixturevalue(models).compare(text, case["target"], case["source"])
-    routes = [result.direct] if "en" in (case["source"], case["target"]) else [result.direct, result.bridged]
-    for route in routes:
-        assert (route.text == text) == case.get("unchanged", False)
-        assert all((step.model == "starter") == (models == "starter") for step in route.steps)
-        assert {kept: route.text.count(kept) for kept in case.get("keep", ())} == {
+    translator, text = request.getfixturevalue(models), case["text"]
+    page = Page(text) if case.get("format") == "html" else None
+    results = translator.compare_many(page.passages if page else [text], case["target"], case["source"])
+    for name in ["direct"] if "en" in (case["source"], case["target"]) else ["direct", "bridged"]:
+        routes = [getattr(result, name) for result in results]
+        output = page.join([route.text for route in routes]) if page else routes[0].text
+        assert (output == text) == case.get("unchanged", False)
+        assert all((step.model == "starter") == (models == "starter") for step in routes[0].steps)
+        assert {kept: output.count(kept) for kept in case.get("keep", ())} == {
             kept: text.count(kept) for kept in case.get("keep", ())
         }
+        assert [words for words in case.get("changed", ()) if words in output] == []
         if "skeleton" in case:
-            assert skeleton(route.text) == skeleton(text)
+            assert skeleton(output) == skeleton(text)
         if "sentences" in case:
-            assert len(route.sentences) == case["sentences"]
+            assert sum(len(route.sentences) for route in routes) == case["sentences"]
         if "pattern" in case:
-            assert re.search(case["pattern"], route.text)
+            assert re.search(case["pattern"], output)
         if "upper" in case:
-            assert route.text.isupper()
+            assert output.isupper()
         if "max_ratio" in case:
-            assert len(route.text) <= case["max_ratio"] * len(text)
+            assert len(output) <= case["max_ratio"] * len(text)

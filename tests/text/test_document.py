@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from translator.text.characters import LETTER, normalise
 from translator.text.document import split_text
+from translator.text.spans import find_spans
 
 FRAGMENTS = st.sampled_from(
     [
@@ -121,6 +122,14 @@ def test_sentences_without_spaces():
         ("<button>Save</button><button>Go</button>", "<button>S</button><button>S</button>"),
         ("<a href='/'>Home</a> | <a href='/x'>Help</a>", "S</a> | S"),
         ("He came home.It was late", "S S"),
+        ("One\n~~~\nTwo.\n\n````\n\nThree.\n```", "S\n~~~\nS\n\n````\n\nS\n```"),
+        ("```sh\nOne.\n~~~\nls\n~~~\nTwo.", "```sh\nS\n~~~\nls\n~~~\nS"),
+        ("::: tip My house\nOne.\n:::\n.. image:: dog", "::: tip S\nS\n:::\n.. image:: dog"),
+        ("Look.\n\\[\n a = b \\text{ if so}\n\\]\nGo.", "S\n\\[\n a = b \\text{ if so}\n\\]\nS"),
+        (
+            "{g, select, male {{n, plural, =0 {No dog} other {# dogs}}} other {{name} has one}}",
+            "{g, select, male {{n, plural, =0 {S} other {S}}} other {S}}",
+        ),
     ],
 )
 def test_structure_stays_in_the_gaps(text, outline):
@@ -226,3 +235,28 @@ def test_an_endless_sentence_is_split_between_words_and_outside_spans():
 def test_a_long_run_of_marks_is_composed_in_short_stretches_and_none_is_lost():
     above, below = "\u0305", "\u0332"
     assert normalise("x" + (above + below) * 60) == "x" + (below * 15 + above * 15) * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "protected"),
+    [
+        ("Let $n$ be less than $2x$.", ["$n$", "$2x$"]),
+        ("I paid $5, you paid 10$, and he lost $$$ or $$$.", []),
+        (r"See \cite[p. 3]{knuth} and \alpha in src\main\java.", [r"\cite[p. 3]{knuth}", r"\alpha", r"src\main\java"]),
+        (r"Read \href{https://a.org}{my \emph{new} book}.", [r"\href{https://a.org}{", r"\emph{", "}", "}"]),
+        (r"one\ntwo and \[three\]", [r"\n", r"\[", r"\]"]),
+        ("Press Ctrl+Shift+P in the control+treatment group.", ["Ctrl+Shift+P"]),
+        ("Ask <@123> for %hhu or %<who>s.", ["<@123>", "%hhu", "%<who>s"]),
+    ],
+)
+def test_syntax_is_protected_and_prose_that_looks_like_it_is_not(text, protected):
+    assert [text[span.start : span.end] for span in find_spans(text)] == protected
+
+
+@given(st.lists(st.sampled_from(["It is late. ", "Go!", "\n", "\n\n", "> ", "42"])), st.sets(st.integers(0, 9)))
+def test_leaving_sentences_loses_nothing(parts, places):
+    whole = split_text(text := "".join(parts), "en")
+    rest = whole.leaving(places)
+    assert "".join(gap + sentence for gap, sentence in zip(rest.gaps, [*rest.sentences, ""], strict=True)) == text
+    assert list(rest.sentences) == [sentence for place, sentence in enumerate(whole.sentences) if place not in places]
+    assert [place for paragraph in whole.paragraphs for place in paragraph] == list(range(len(whole.sentences)))

@@ -61,6 +61,15 @@ def test_only_the_text_changes(source, expected):
         ("a <span translate=no>b<br>C</span> d", ["a <code>k0</code> d"]),
         ("C<sub>6</sub>H<sub>12</sub>O<sub>6</sub> is sweet<sup>3</sup>", ["<code>k0</code> is sweet<img k1/>"]),
         ("<div translate=no>a <b>b <span translate=yes>c</span></b> d</div>", ["<span k0>c</span k1>"]),
+        ("a<a href=#n><sup>12</sup></a> b", ["a<img k0/> b"]),
+        ("a <ruby>b<rp>[</rp><rt>c</rt><rp>]</rp></ruby>", ["a <ruby k0>b<img k1/></ruby k2>"]),
+        ("a <?= $b->c > 1 ?> d", ["a <code>k0</code> d"]),
+        (
+            "ask <a href=x>@<b>anna</b></a> or <a href=y>the others</a>",
+            ["ask <code>k0</code> or <a k1>the others</a k2>"],
+        ),
+        ("<a href=x>Home</a><a href=y>About us</a>", ["<a k0>Home</a k1>", "<a k2>About us</a k3>"]),
+        ("<span>W</span><span>Elcome</span>", ["<span k0>W</span k1><span k2>Elcome</span k3>"]),
     ],
 )
 def test_a_passage_is_what_reads_as_running_text(source, passages):

@@ -307,3 +307,10 @@ def test_the_documentation_marks_required_fields_and_its_examples_run(starter, b
         == starter.translate(f"{ANSWER}\n'1'", "en", "de").text
     )
     tab.close()
+
+
+def test_html_in_two_languages_keeps_what_is_in_the_target_language(api):
+    kept = "<p>This is the letter that I got from my <b>sister</b> yesterday, and I cannot read it.</p>"
+    reply = translated(api, q=kept + "<p>Ich habe heute keine Zeit.</p>", source="auto", target="en", format="html")
+    assert reply["translatedText"].startswith(kept)
+    assert "Zeit" not in reply["translatedText"]

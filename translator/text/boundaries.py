@@ -15,9 +15,10 @@ _FOR_SPLITTER = str.maketrans(
 )
 _TRAILING = regex.compile(rf"(?:[”」』)）’]|(?<![。！？])[\"“»«'](?!\p{{Lu}})|{BESIDE}|\s++(?:{BESIDE}++|»)(?!\S))*+")
 _AFTER_END_IN_CHAT = regex.compile(r"(?<=\p{L}{2}[.!?]+ +)\p{Ll}")
-# Abbreviations that close a list, and single capitals before a word too short for a name.
+# "No" before a word, abbreviations that close a list, and single capitals before a word too short for a name.
 _MISSED_END = regex.compile(
-    r"(?:\b(?:etc|usw|atd|apod|т\. ?[дп])\.(?= \p{Lu})|\w (?:\p{Lu}|St)\.(?= \p{Lu}\p{Ll}{1,2} ))"
+    r"(?:\b(?:no(?=\. \p{Lu}\p{Ll}*+\b)|etc|usw|atd|apod|т\. ?[дп])\.(?= \p{Lu})"
+    r"|\w (?:\p{Lu}|St)\.(?= \p{Lu}\p{Ll}{1,2} ))"
 )
 _MISSING_SPACE = regex.compile(r"(?<!\S)\p{Ll}{2,}+[.!?](?=\p{Lu}\p{Ll}*+[ ,'’])")
 _TITLE = regex.compile(r"(?r)\b(?:Dr|Prof|Mrs?|Ms|Mme|Mlle|St|Sra?|Srta|Ing|Mgr|[\p{Arabic}\p{Devanagari}]\p{M}*)\.$")

@@ -27,7 +27,8 @@ _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]++")
 _WORD = regex.compile(rf"[{UNSPACED}]{{1,2}}|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]++", regex.V1)
 # Not signs that a translator may put into words, as in ~5 and 50+; nor emoji, which no model is shown.
 _SYMBOL = regex.compile(
-    r"(?<!\S)[|~^+=<>×÷±\\](?![\w=<>]|\.[<>])|[©®™]|[[\p{So}←-⇿]--[°№℃℉\p{Extended_Pictographic}\p{Regional_Indicator}]]",
+    r"(?<!\S)[|~^+=<>×÷±*](?![\w=<>]|\.[<>])|(?<!\S)#(?! ?\d)"
+    r"|[©®™\\]|[[\p{So}←-⇿]--[°№℃℉\p{Extended_Pictographic}\p{Regional_Indicator}]]",
     regex.V1,
 )
 _LETTERS_A_CHARACTER = {r"\p{Han}": 3.5, r"[\p{Hiragana}\p{Katakana}ー]": 1.5, r"\p{Hangul}": 2.5}

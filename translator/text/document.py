@@ -1,6 +1,6 @@
 """A text as gap, sentence, gap, ..., gap. Only sentences are translated, so the layout survives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,6 +15,7 @@ from translator.text.wrapping import unwrap, wrap_like
 
 _LONGEST_SENTENCE = 5_000  # Characters. It bounds the work that is done on a sentence as a whole.
 _SET_CLOSE = {"Hans", "Hant", "Hani", "Jpan"}
+_BLANK_LINE = regex.compile(r"\n[^\S\n]*+(?:>[^\S\n]*+)*+\n")
 _INVISIBLE_BEFORE = regex.compile(rf"(?r){INVISIBLE}*", regex.V1)
 
 
@@ -27,6 +28,23 @@ class Document:
     def unwrapped(self) -> list[str]:
         return [unwrap(sentence) for sentence in self.sentences]
 
+    @property
+    def paragraphs(self) -> list[range]:
+        """The places of each one's sentences."""
+        breaks = [index for index, gap in enumerate(self.gaps[1:-1], start=1) if _BLANK_LINE.search(gap)]
+        return [range(start, stop) for start, stop in pairwise([0, *breaks, len(self.sentences)]) if start < stop]
+
+    def leaving(self, places: Container[int]) -> "Document":
+        """With the sentences at these places made part of the gaps."""
+        gaps, sentences = [[self.gaps[0]]], []
+        for place, sentence in enumerate(self.sentences):
+            if place in places:
+                gaps[-1] += [sentence, self.gaps[place + 1]]
+            else:
+                sentences.append(sentence)
+                gaps.append([self.gaps[place + 1]])
+        return Document(tuple(map("".join, gaps)), tuple(sentences))
+
     def join(self, translations: Sequence[str], language: str) -> str:
         """The text with translations in place of its sentences, spaced as `language` spaces them."""
         spacing = {" ": "", "  ": ""} if script_of(language) in _SET_CLOSE else {"": " ", "\u3000": " "}
@@ -36,7 +54,8 @@ class Document:
             is_between_sentences = index < len(self.sentences) and (
                 gap == "" or not text[-1:].isascii() or gap == "\u3000"
             )
-            parts += [wrap_like(source, text), spacing.get(gap, gap) if is_between_sentences else gap]
+            is_respaced = is_between_sentences and not source.endswith(("\\n", "\\t"))  # An escape is a space itself.
+            parts += [wrap_like(source, text), spacing.get(gap, gap) if is_respaced else gap]
         return "".join(parts)
 
 

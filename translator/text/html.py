@@ -39,8 +39,8 @@ class Page:
         return _SPACE.sub(" ", "".join(self._placeholders(run))).strip(" ")
 
     def _placeholders(self, run: list[Token]) -> Iterator[str]:
-        for is_kept, group in groupby(run, lambda token: token.role == "kept"):
-            for token in [Token("".join(token.raw for token in group), "kept")] if is_kept else group:
+        for role, group in groupby(run, lambda token: token.role):
+            for token in [Token("".join(token.raw for token in group), role)] if role in ("kept", "point") else group:
                 if token.role == "text":
                     yield html.unescape(token.raw)
                     continue

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Literal
 
 from translator.errors import InputError
+from translator.text.spans import is_one_protected_word
 
 
 def _names(text: str) -> frozenset[str]:
@@ -23,7 +24,7 @@ _BLOCKS = _ENDS_A_PARAGRAPH | _names(
     "tbody td template textarea tfoot th thead title tr"
 )
 _VOID = _names("area base br col embed hr img input link meta source track wbr")
-_UNSEEN = _names("script style")
+_UNSEEN = _names("rp rt script style")  # No part of the running text.
 _KEPT = _UNSEEN | _names("code kbd math pre samp svg textarea var")
 # An element whose end tag may be left out, and the start tags that end it.
 _ENDED_BY = {
@@ -36,6 +37,7 @@ _ENDED_BY = {
 }
 _SCOPES, _LISTS = _names("button select table"), _names("dl menu ol ul")  # An implied end reaches no further out.
 _DEEPEST = 50
+_SERVER_CODE = re.compile(r"<\?(?:(?!<\?|\?>).)*+\?>", re.DOTALL)  # The parser would end it at its first ">".
 _BASE = {"sub": re.compile(r"(?<![&\w])\w{1,12}$"), "sup": re.compile(r"(?<![&\w])(?:\d{1,9}|\w{1,2})$")}
 
 # A "kept" one is read as a word of its sentence; a "point" stands beside the words, a "break" after a space.
@@ -116,13 +118,15 @@ class _Reader(HTMLParser):
 
 
 def tokenize(source: str) -> list[Token]:
-    return list(_soft_breaks(_scripts(_empty_elements(_read(source)))))
+    # Empty elements twice: a link around a note's mark is empty once that is a point.
+    tokens = _empty_elements(_scripts(_empty_elements(_read(source))))
+    return list(_soft_breaks(list(_labels(_address_links(tokens)))))
 
 
 def _read(source: str) -> list[Token]:
     reader = _Reader(source)
     try:
-        reader.feed(source)
+        reader.feed(_SERVER_CODE.sub(lambda code: code[0][:-1].replace(">", " ") + ">", source))
     except AssertionError:  # How the parser refuses a marked section that it does not know.
         raise InputError(f"The HTML cannot be read past line {reader.getpos()[0]}: a <![ begins nothing.") from None
     # What is left is a tag, comment or script that never ends, or text that might have ended in an entity.
@@ -178,6 +182,35 @@ def _scripts(tokens: list[Token]) -> list[Token]:
             )
         )
     return done
+
+
+def _address_links(tokens: list[Token]) -> list[Token]:
+    """A link whose text is an address, a tag or a mention is one word, however many elements it is cut into."""
+    done: list[Token] = []
+    start = None
+    for token in tokens:
+        if (token.role, token.name) == ("open", "a"):
+            start = len(done)
+        elif token.role == "block":
+            start = None
+        done.append(token)
+        if (token.role, token.name) == ("close", "a") and start is not None:
+            if is_one_protected_word("".join(part.raw for part in done[start:] if part.role == "text")):
+                done[start:] = [Token("".join(part.raw for part in done[start:]), "kept")]
+            start = None
+    return done
+
+
+def _labels(tokens: list[Token]) -> Iterator[Token]:
+    """Spans or links that touch, where the second begins with a capital, are set apart by a style sheet."""
+    for index, token in enumerate(tokens):
+        near = tokens[max(0, index - 2) : index + 2]
+        is_joint = [part.role for part in near] == ["text", "close", "open", "text"]
+        if is_joint and {near[1].name, token.name} <= {"a", "span"}:
+            last, first = near[0].raw[-2:], near[3].raw[:2]
+            if first.istitle() and len(last.strip()) == len(first.strip()) == 2 and not last.isupper():
+                yield Token("", "block")
+        yield token
 
 
 def _soft_breaks(tokens: list[Token]) -> Iterator[Token]:

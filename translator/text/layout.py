@@ -14,18 +14,24 @@ from translator.text.wrapping import wrapped_breaks
 WORD, OPENER, BESIDE, BLOCK = "\U0010fff0", "\U0010fff1", "\U0010fff2", "\U0010fff3"
 
 _LINE = regex.compile(rf"([^{LINE_BREAKS}]*+)(?:\r\n|[{LINE_BREAKS}]|\Z)")
-_FENCE = regex.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,3}[.)])\s++)?(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
-_FRONT_MATTER = regex.compile(r"---\r?\n[a-z][\w-]*+:(?:.*+\n){1,100}?---(?=\r?\n|\Z)")
+_FENCE = regex.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,3}[.)])\s++)?(`{3,}+(?=[^`]*+$)|~{3,}+|\$\$(?=\s*+$))(.*)")
+_FRONT_MATTER = regex.compile(r"(---|\+\+\+)\r?\n[a-z][\w-]*+(?::| ?=)(?:.*+\n){1,100}?\1(?=\r?\n|\Z)")
+_DIRECTIVE = r":{3,}+ ?[\w-]*+|\.\. [\w:-]{1,40}::"
 _COUNTER = r"\d{1,3}(?:\.\d{1,3})*|[a-zA-H]|[ivx]{1,4}|[IVX]{1,4}"
 _MARKER = (
     rf"(?:[-*+•◦▪‣–—]|\(?(?:{_COUNTER})[.)](?! \w\.)|\(?\p{{L}}\)|#{{1,6}}"
-    rf"|\[[ xX]\]|\[\^\w+\]:|\[\d[\d:./, -]{{3,25}}\])"
+    rf"|{_DIRECTIVE}|\[!\w++\][+-]?|\[[ xX]\]|\[\^\w+\]:|\[\d[\d:./, -]{{3,25}}\])"
 )
 _TIGHT_MARKER = r"[•◦▪‣・]|\d{1,2}、|（\d{1,2}）|[-–—](?=\p{L}{2})|\d{1,2}[.)](?=\p{L}{2})"
 _PREFIX = regex.compile(
     rf"(?P<quote>(?:\s*+>(?!>[\w-]+<<))*+)\s*+(?P<marker>{_MARKER}(?:\s++|$)|{_TIGHT_MARKER}|>\s++)*+"
 )
-_LINK_DEFINITION = regex.compile(r"\s{0,3}\[[^\]^][^\]]*+\]:\s*+(?=\S*[/#<]|\S+\.\w)\S++(?:\s++[\"'(].*)?\s*")
+_SYNTAX_LINES = (
+    r"\s{0,3}\[[^\]^][^\]]*+\]:\s*+(?=\S*[/#<]|\S+\.\w)\S++(?:\s++[\"'(].*)?\s*",  # A link's definition.
+    r"WEBVTT\b.*|\s*+\d[\d:.,]++ --> \d++:.*",  # A subtitle's times.
+    rf"\s*+(?:{_DIRECTIVE}|```++|~~~++)\s*+\S*+\s*",  # One word there is an argument; more are a title.
+)
+_SYNTAX_LINE = regex.compile("|".join(_SYNTAX_LINES))
 _TABLE_RULE = regex.compile(r"[\s:-]*+\|[\s:|-]*+")
 _WORD_FOR_SURE = regex.compile(r"\p{L}[\p{L}\p{M}]|[\p{Han}\p{Hangul}]")
 _RUN = regex.compile(rf"[^{BLOCK}]++")
@@ -88,20 +94,31 @@ def prose_runs(masked: str) -> Iterator[tuple[int, str]]:
 
 
 def _mask_blocks(text: str) -> str:
-    """Cover fenced code, front matter and link definitions. An open fence runs to the end, as in CommonMark."""
+    """Covers front matter, fenced code and formulas, and lines that are all syntax."""
     front = _FRONT_MATTER.match(text)
-    parts, fence = [BLOCK * front.end() if front else ""], ""
-    for line in _LINE.finditer(text, len(parts[0])):
-        content, marks = line[1], _FENCE.fullmatch(line[1])
-        if not fence and set(content) == {"~"} and len(content) > 4:
-            marks = None  # A rule, or a title's underline.
-        is_code = fence or marks or _LINK_DEFINITION.fullmatch(content)
-        if marks and not fence:
-            fence = marks[1]
-        elif marks and marks[1].startswith(fence) and not marks[2].strip():
-            fence = ""
-        parts += [BLOCK * len(content) if is_code else content, line[0][len(content) :]]
+    parts = [BLOCK * front.end() if front else ""]
+    lines = list(_LINE.finditer(text, len(parts[0])))
+    for line, is_fenced in zip(lines, _fenced([line[1] for line in lines]), strict=True):
+        content = line[1]
+        parts += [BLOCK * len(content) if is_fenced or _SYNTAX_LINE.fullmatch(content) else content]
+        parts += [line[0][len(content) :]]
     return "".join(parts)
+
+
+def _fenced(lines: list[str]) -> Iterator[bool]:
+    """A fence that is never closed is ordinary text. In CommonMark it would hide all that follows."""
+    fences = [_FENCE.fullmatch(line) for line in lines]
+    last_closing = {marks[1]: index for index, marks in enumerate(fences) if marks and not marks[2].strip()}
+    fence = ""
+    for index, (line, marks) in enumerate(zip(lines, fences, strict=True)):
+        if fence:
+            yield True
+            fence = "" if marks and marks[1].startswith(fence) and not marks[2].strip() else fence
+            continue
+        is_underline = set(line) == {"~"} and len(line) > 4
+        if marks and not is_underline and any(c.startswith(marks[1]) and at > index for c, at in last_closing.items()):
+            fence = marks[1]
+        yield bool(fence)
 
 
 def _mask_cell_borders(line: str, *, is_table_row: bool) -> str:

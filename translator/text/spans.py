@@ -38,22 +38,45 @@ _SUFFIXES = (
     "[a-z]{2}|рф|com|org|net|edu|gov|info|biz|dev|app|xyz|html?|s?css|json|ya?ml|toml|xml|ini|cfg|conf|env|lock|txt|rst|"
     "[ct]sv|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|webp|mp[34]|zip|tar|exe|log|java|cpp|php|sql|[jt]sx|bat|dll"
 )
-_MAILBOX = rf"(?<![{_W}.+'-]){_W}[{_W}.+'%-]{{0,63}}+@[{_W}-]++(?:\.[{_W}-]++)++(?::[\w./-]*\w)?"
+_MAILBOX = rf"(?<![{_W}.+'-])@?{_W}[{_W}.+'%-]{{0,63}}+@[{_W}-]++(?:\.[{_W}-]++)++(?::[\w./-]*\w)?"
 _IDENTIFIERS = (
     rf"(?:[A-Za-z0-9-]{{1,63}}+(?:\.[a-z0-9-]{{1,63}}+){{1,5}}+(?<=[a-z]{{2}})|localhost)(?::\d++(?:/{_URL_REST})?|/{_URL_REST})",
     rf"(?:\.{{0,2}}/)?(?:[{_W}.-]{{1,80}}+/){{0,12}}+(?:{_W}[{_W}-]{{1,80}}+|[a-z](?=\.[a-z]{{3}}))"
     rf"(?:\.[{_W}-]{{1,63}}){{0,5}}\.(?:{_SUFFIXES})(?!{_W})",
     rf"(?:~|\.{{1,2}})?(?:/[{_W}.-]*{_W}){{2,}}+/?|(?<!\S)\.[a-z]{{3,}}+",
+    rf"{_W}{{1,40}}+(?:\\(?![nrt])[{_W}.-]{{0,40}}{_W}){{2,}}+",
     rf"[A-Z]:(?:\\[{_W} ().-]{{1,40}}+(?=\\))*+\\[{_W}.-]*{_W}",
     rf"[A-Za-z][A-Za-z0-9]{{0,60}}+(?:_[A-Za-z0-9]++)++(?:\(\))?|[A-Za-z]{_NAME}{{0,60}}+\(\)",
     r"__(?:init|name|main|file|all|doc|version|str|repr|call|dict|class|pycache)__(?:\.py)?",
     rf"[@#](?=\p{{L}}){_W}{{2,}}+|--[a-z][a-z-]++",
+    r"(?:(?i:ctrl|alt|shift|cmd|fn)|Control|Command|Option|Meta|Super|Win)(?:\+(?:[A-Za-z\d]++|[^\s\w]))++",
 )
 _PLACEHOLDERS = (
-    rf"[$#%]?{_BRACES}|<%[^<>\n]{{0,300}}>|\[\[[^\[\]\n]{{1,100}}\]\]|\[!?[A-Z][A-Z_ ]{{1,30}}\](?![(\[])",
+    rf"[$#%]?{_BRACES}|<%[^<>\n]{{0,300}}>|\[\[[^\[\]\n]{{1,100}}\]\]|\[!?[A-Z][A-Z\d_ ]{{1,30}}\](?![(\[])",
     r"%(?![sd]%)[A-Za-z_]\w{1,40}%|\$(?:[A-Za-z_][A-Za-z0-9_]++|\(\w{1,40}\))|(?<![^\s(\"']):[a-z][a-z_]++(?!:)",
-    r"(?<!\d)%(?:(?:\(\w{1,40}\)|\d{1,2}\$)?[-+#0]?\d{0,3}(?:\.\d{1,2})?l{0,2}[sdifuxXeEgGcr@]"
-    r"|[1-9](?![\d.,]?\d))(?:%%)?",
+    r"(?<!\d)%(?:(?:\(\w{1,40}\)|<\w{1,40}>|\d{1,2}\$)?[-+#0]?\d{0,3}(?:\.\d{1,2})?"
+    r"(?:(?:hh?|ll?|[zjtL])?[sdifuxXeEgGcr@]|[nop]\b)|[1-9](?![\d.,]?\d))(?:%%)?",
+)
+_FORMULAS = (
+    r"(?<!\$)\$\$[^$]{1,2000}+\$\$(?!\$)",
+    # As in Pandoc, no space is just inside the signs. A number and then a word is a price.
+    r"(?<![\w\\$])\$(?![\s{(]|[\d.,]++\W{0,3}\p{L}{2})[^$\n]{1,300}+(?<![\s\\])\$(?![\w{])",
+    r"\\\((?:(?!\\[()]).){1,300}+\\\)",
+    r"(?s:\\\[(?=[^\[\]]{0,300}?(?:[=^]|\\[a-z]))(?:(?!\\[\[\]]).){1,2000}+\\\])",  # Not Markdown's \[escapes\].
+)
+_TEX_PROSE = (
+    r"\\(?:part|chapter|(?:sub){0,2}section|(?:sub)?paragraph|title|caption|footnote|emph|underline|text[a-z]{2})"
+)
+_TEX_COMMAND = (
+    rf"\\[a-z]{{2,30}}+\*?(?:(?:\[[^\[\]\n]{{0,100}}+\])?{_BRACES})++(?:\[[^\[\]\n]{{0,100}}+\])?"
+    r"|(?<![\w.\\])\\(?![nrt])[A-Za-z]{2,30}+"  # A bare one that begins like an escape is taken for that.
+)
+# What stands between the branches of an ICU message. Each has one that is called "other".
+_ICU_BRANCH = r"\s*+=?\w{1,40}+\s*+"
+_ICU_SYNTAX = (
+    rf"\{{\s*+\w{{1,40}}\s*+,\s*+(?:plural|select|selectordinal)\s*+,(?:\s*+offset:\s*+\d++)?{_ICU_BRANCH}\{{",
+    rf"\}}(?:\s*+\}})?(?=(?:{_ICU_BRANCH}{_BRACES}){{0,12}}?\s*+other\s*+\{{){_ICU_BRANCH}\{{",
+    rf"\}}(?<=other\s{{0,20}}{_BRACES})\s*+\}}",
 )
 
 # Earlier alternatives win. Scans are bounded, or stop at the next opener, so that hostile text takes linear time.
@@ -65,8 +88,13 @@ _PATTERNS = {
         r"(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){1,2000}+(?P=ticks)"
     ),
     "control": r">>[\w-]{1,20}<<|<(?:unk|pad|mask)>|<\|\w{1,30}\|>",
+    "formula": "|".join(_FORMULAS),
+    "separator": "|".join(_ICU_SYNTAX) + r"|\\item\b|(?<=[.!?])\|(?=[\w:{\[])",
+    "argument": rf"(?:{_TEX_PROSE}\*?|\\(?:href|textcolor){_BRACES})\{{|\}}",
+    "command": _TEX_COMMAND,
+    "statement": r"\{[%\\#][^{}\n]{1,300}+\}",  # Of a template or a subtitle. It stands for no word.
     "address": (
-        rf"<(?:[a-z]{{2,12}}://|mailto:|[\w.+-]{{1,64}}@)[^\s<>]++>"
+        rf"<(?:[a-z]{{2,12}}://|mailto:|[\w.+-]{{0,64}}@|#\w|a?:\w)[^\s<>]++>"
         rf"|(?i:https?://|(?<![a-z0-9])(?:[a-z][a-z0-9+]{{1,11}}://|www\.|mailto:)){_URL_REST}"
         rf"|{_MAILBOX}"
     ),
@@ -74,17 +102,19 @@ _PATTERNS = {
     "bbcode": r"\[(?P<slash>/?)(?P<name>[bius]|url|color|size|quote)(?:=[^\]\n]{1,500}+)?\](?![(])",
     "placeholder": "|".join(_PLACEHOLDERS),
     "link_end": r"\](?:\((?:[^()\n]|\([^()\n]{0,500}+\)){0,2000}+\)|\[[^\[\]\n]{0,100}+\])",
-    "note": r"\[\^[\w-]{1,30}\]|(?:\[\d{1,3}\])++(?![(\[])",
+    "note": (r"\[\^[\w-]{1,30}\]|(?:\[(?:\d{1,3}|…|\.{3}|-?@[^\[\]\n]{1,200}+)\])++(?![(\[])|(?<=[.,;!?])[⁰¹²³⁴-⁹]++"),
     "link_start": r"!?\[(?=(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,1000}+\][(\[])",
     "identifier": rf"(?<![{_W}.@/\\-])(?:{'|'.join(_IDENTIFIERS)})",
     "emoji": EMOJI + r"|¯\\_\(ツ\)_/¯|(?<!\S)(?:[:;]['-]?[)(DPO/|*]++|\^_?\^|[xX]D|<3|:[a-z][a-z_]{1,30}:)(?!\w)",
-    "escape": r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#x[0-9a-fA-F]{1,6});|(?:\\[nt])++|\\[*_`#\[\]]",
+    "escape": r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#x[0-9a-fA-F]{1,6});|(?:\\[nrt])++|\\[*_`#\[\]]",
+    "accelerator": r"(?<!\S)&(?=\p{L}{2})",
     "colour": r"\x1b\[[\d;]{0,40}[A-Za-z]",
     "filler": r"(?P<filling>[.\-_=*~#·•…])(?P=filling){3,}+|\p{Co}++",
     "exclamations": r"(?<=[!?])[!?]{2,}+",
     "emphasis": r"\*{1,3}+|_{1,3}+|~~",
 }
 _SPAN = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.V1)
+_POINTS = {"comment", "statement", "note", "emoji", "escape", "accelerator", "colour", "exclamations"}
 _BLOCK_TAGS = regex.compile(
     r"(?i)html|head|body|title|meta|link|p|div|br|hr|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|thead|tbody|tfoot|caption|"
     r"section|article|aside|header|footer|nav|main|blockquote|figure|figcaption|form|button|label|select|option|details|summary"
@@ -97,6 +127,10 @@ def find_spans(text: str) -> list[Span]:
     spans = [span for match in _SPAN.finditer(text) if (span := _classify(match, text))]
     paired = pair_up(spans)
     return [_settle(span, text, is_paired=index in paired) for index, span in enumerate(spans)]
+
+
+def is_one_protected_word(text: str) -> bool:
+    return [(span.start, span.end, span.role) for span in find_spans(text)] == [(0, len(text), "word")]
 
 
 def pair_up(spans: list[Span]) -> dict[int, int]:
@@ -119,17 +153,24 @@ def _classify(match: regex.Match[str], text: str) -> Span | None:
     is_block = "\n" in match[0] or "\r" in match[0]
     if kind in ("tag", "bbcode"):
         role: Role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
-        return Span(start, end, role, match["name"].lower(), is_block or bool(_BLOCK_TAGS.fullmatch(match["name"])))
+        return Span(start, end, role, match["name"].lower(), is_block or _is_block_tag(match, text))
     if kind == "element":
         name = match["raw"].lower()
         return Span(start, end, "point" if name in ("script", "style") else "word", "", is_block or name == "pre")
     if kind in ("link_start", "link_end"):
         return Span(start, end, "open" if kind == "link_start" else "close", "[")
+    if kind == "argument":
+        return Span(start, end, "close" if match[0] == "}" else "open", "{")
     if kind == "emphasis":
         return _emphasis(text, start, end)
     is_label = kind == "control" and not text[max(0, start - 2) : start].strip(".!?\n ")
-    is_point = kind in ("comment", "note", "emoji", "escape", "colour", "exclamations") or is_label
-    return Span(start, end, "point" if is_point else "word", "", is_block)
+    return Span(start, end, "point" if kind in _POINTS or is_label else "word", "", is_block or kind == "separator")
+
+
+def _is_block_tag(tag: regex.Match[str], text: str) -> bool:
+    """A line break before a small letter is inside a sentence."""
+    is_soft = tag["name"].lower() == "br" and text[tag.end() : tag.end() + 2].lstrip(" ")[:1].islower()
+    return not is_soft and bool(_BLOCK_TAGS.fullmatch(tag["name"]))
 
 
 def _emphasis(text: str, start: int, end: int) -> Span | None:

@@ -26,6 +26,7 @@ _PLAIN |= {wide: f"{narrow} " for wide, narrow in zip("。．、，：；？！"
 }
 _LOOKALIKES = {"…": "...", "—": " - ", "–": " - ", "―": " - "}
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "《": "》"}
+BRACKETED = regex.compile(r"(?<!\w)(?:\([^()]++\)|\[[^\[\]]++\])")  # Not an ending, as in "item(s)".
 _WORD_OR_CHARACTER = regex.compile(rf"°[CF]\b|…++|—++|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++|\X", regex.V1)
 _CASED_WORD = regex.compile(r"[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*+")
 _SHOUTED_RUN = regex.compile(r"(?<![\w-])\p{Lu}{2,}+(?:[ '’]\p{Lu}++)*(?![\w-])")
@@ -55,11 +56,13 @@ class Slot:
 
     @property
     def is_numeric(self) -> bool:
-        return bool(regex.fullmatch(r"[^\p{L}]*\d[^\p{L}]*|%\S*[dfiu]|\W*(?:\d|n|count|num\w*|total)\W*", self.text))
+        return bool(regex.fullmatch(r"[^\p{L}]*\d[^\p{L}]*|#|%\S*[dfiu]|\W*(?:\d|n|count|num\w*|total)\W*", self.text))
 
 
 class Template:
-    def __init__(self, sentence: str, vocabulary: Vocabulary, languages: tuple[str, str]) -> None:
+    def __init__(
+        self, sentence: str, vocabulary: Vocabulary, languages: tuple[str, str], *, hides_brackets: bool = False
+    ) -> None:
         self.slots: dict[str, Slot] = {}
         self._vocabulary, self._languages, self._language = vocabulary, languages, languages[0]
         self._lost_its_capital = False
@@ -68,7 +71,8 @@ class Template:
         self.is_shouted = len(letters := LETTER.findall(text)) > 1 and all(c.isupper() or c == "ß" for c in letters)
         text = self._true_case(text) if self.is_shouted else _SHOUTED_RUN.sub(self._cover_shouting, text)
         text = _AMOUNT.sub(self._cover_number, self._cover_other_scripts(text))
-        text = self._cover_unspellable(self._cover_unbalanced(text))
+        text = self._cover_unbalanced(BRACKETED.sub(self._cover_brackets, text) if hides_brackets else text)
+        text = self._cover_unspellable(text)
         text = _SYMBOL.sub(lambda symbol: self._checked(symbol[0]), text)
         self.text = self._merge_words(text)
 
@@ -149,6 +153,11 @@ class Template:
             return _FOREIGN_RUN.sub(lambda run: self._add(Slot(run[0], "word")), text) if latin else text
         is_mostly_latin = latin > 8 * foreign  # Serbian, for one, has both scripts.
         return text if is_mostly_latin else _LATIN_RUN.sub(lambda run: self._checked(run[0]), text)
+
+    def _cover_brackets(self, match: regex.Match[str]) -> str:
+        opener, closer = (self._add(Slot(match[0][side], "point")) for side in (0, -1))
+        self._join(opener, closer)
+        return opener + BRACKETED.sub(self._cover_brackets, match[0][1:-1]) + closer
 
     def _cover_unbalanced(self, text: str) -> str:
         """A quote or bracket whose partner lies in another sentence: the model would close it, or drop it."""

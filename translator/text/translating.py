@@ -15,7 +15,7 @@ from translator.text.placement import Markup
 from translator.text.quantities import with_source_values
 from translator.text.rounds import Beam, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
-from translator.text.template import SLOT, Template, Vocabulary
+from translator.text.template import BRACKETED, SLOT, Template, Vocabulary
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
 CUT = "The model kept losing a number, an address or the like, so the parts around it were translated apart."
@@ -57,6 +57,16 @@ class SentenceTranslator:
         self._slots = self._template.slots
 
     def translate(self) -> Work[Outcome]:
+        """Brackets go to the model as they are. If it loses or unpairs one, they are placed as markup is."""
+        outcome = yield from self._translate()
+        if BRACKETED.search(self._template.text) and not _has_brackets_of(self._sentence, outcome.text):
+            languages = self._source, self._target
+            self._template = Template(self._sentence, self._vocabulary, languages, hides_brackets=True)
+            self._slots = self._template.slots
+            return (yield from self._translate())
+        return outcome
+
+    def _translate(self) -> Work[Outcome]:
         if not LETTER.search(self._template.text):
             return Outcome(self._sentence, (UNREADABLE,) if has_words(mask(self._sentence)) else ())
         before, core, after = self._peel(self._template.text)
@@ -217,6 +227,14 @@ class SentenceTranslator:
         opening, ending = ending_like(left, first.text), beginning_like(right, second.text, self._vocabulary)
         joined = opening + space_between(opening, middle) + middle + space_between(middle, ending) + ending
         return _combined(joined, Outcome("", (CUT,)), first, second)
+
+
+def _has_brackets_of(source: str, output: str) -> bool:
+    """Whole pairs may be added, and may change their shape."""
+    opened, closed = (
+        len(regex.findall(side, output)) - len(regex.findall(side, source)) for side in (r"[(\[（【［]", r"[)\]）】］]")
+    )
+    return opened == closed >= 0
 
 
 def _is_in(part: str, text: str) -> bool:

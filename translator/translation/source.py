@@ -12,9 +12,11 @@ from translator.errors import InputError
 from translator.languages import base_language, language_name, parse_language
 from translator.results import Detection, Guess
 from translator.text.document import Document, split_text
+from translator.translation.paragraphs import Paragraphs, notes_on
 
 AUTOMATIC = ("", "auto", "detect")
 NO_WORDS = "The text has no language, so it is left as it is."
+_LEFT = "left unchanged"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class SourceText:
     document: Document | None  # None where the text has no language, or is in the target language already.
     notes: tuple[str, ...] = ()
     contradiction: Detection | None = None  # What the text is clearly in, where the given source is not that.
+    left: frozenset[str] = frozenset()  # The sentences that stay as they are, because of their paragraph's language.
 
     @property
     def language(self) -> str:
@@ -60,15 +63,42 @@ def read_texts(
             text.encode()
         except UnicodeEncodeError as error:
             raise InputError(f"The text has half a character at position {error.start}. Copy it again.") from None
-    if source is None or source.strip().lower() in AUTOMATIC:
+    is_served = cache(lambda language: language == base_language(target) or can_serve(language, target))
+    is_given = source is not None and source.strip().lower() not in AUTOMATIC
+    if source and is_given:
+        given = Detection(language := parse_language(source), 1.0)
+        read = [_read(text, given, target, detector.contradiction(text, language)) for text in cancellation.each(texts)]
+    else:
         detections = _detect_together(texts, [detector.detect(text) for text in cancellation.each(texts)], detector)
-        is_served = cache(lambda language: language == base_language(target) or can_serve(language, target))
-        return [_detected(text, found, target, is_served) for text, found in zip(texts, detections, strict=True)]
-    given = parse_language(source)
-    return [
-        _read(text, Detection(given, 1.0), target, detector.contradiction(text, given))
-        for text in cancellation.each(texts)
-    ]
+        read = [_detected(text, found, target, is_served) for text, found in zip(texts, detections, strict=True)]
+    return [_by_paragraph(text, detector, cancellation, None if is_given else is_served) for text in read]
+
+
+def _by_paragraph(
+    read: SourceText, detector: Detector, cancellation: Cancellation, is_served: Callable[[str], bool] | None
+) -> SourceText:
+    """Leaves paragraphs that are in the target language. `is_served` lets it find a source in the others."""
+    if not read.language or read.text.count("\n") < 2 or not (read.document or is_served):
+        return read
+    target = base_language(read.target)
+    paragraphs = Paragraphs(
+        read.document or split_text(read.text, read.language), read.language, detector, cancellation
+    )
+    languages = paragraphs.languages
+    if read.document:
+        if set(languages) == {target}:  # Then the given source is wrong, which has its own note.
+            return read
+        source, left, notes = read.detection, {target}, read.notes
+    elif is_served and (other := paragraphs.main_other(is_served)):
+        source, left, notes = other, set(languages) - {base_language(other.language or "")}, ()
+    else:
+        return replace(read, notes=(*read.notes, *notes_on([lang for lang in languages if lang != target], _LEFT)))
+    main = base_language(source.language or "")
+    misread = [lang for lang in languages if lang not in (*left, main)] if main in languages else []
+    notes += tuple(notes_on([lang for lang in languages if lang in left], _LEFT))
+    notes += tuple(notes_on(misread, f"read as {language_name(main)}"))
+    document, unchanged = paragraphs.without(left)
+    return replace(read, detection=source, document=document, notes=notes, left=unchanged)
 
 
 def _detect_together(texts: Sequence[str], detections: list[Detection], detector: Detector) -> list[Detection]:

@@ -12,7 +12,7 @@ from translator.results import Comparison, Detection
 from translator.service import Translator
 from translator.text.document import split_text
 from translator.text.html import Page
-from translator.translation.source import AUTOMATIC, NO_WORDS
+from translator.translation.source import AUTOMATIC, NO_WORDS, SourceText
 from translator.web.api.shapes import CompareRequest, Detected, DetectRequest, Language, Translated, TranslateRequest
 
 _THEIR_CODES = {"zt": "zh-Hant", "pb": "pt-BR", "zh-hans": "zh"}
@@ -114,24 +114,37 @@ class Answers:
         return results
 
     def _pages(self, texts: Sequence[str], target: str, source: str | None, cancellation: Cancellation) -> list[_Item]:
-        """All passages of a page are in one language."""
+        """A page is read as one text, whose paragraphs are its passages."""
         pages = list(map(Page, texts))
         wholes = [
             self._translator.read(["\n\n".join(page.passages)], target, source)[0] for page in cancellation.each(pages)
         ]
+        wanted = [_to_translate(page, whole) for page, whole in zip(pages, wholes, strict=True)]
         done: dict[str, Iterator[Comparison]] = {}
         for language in {whole.language for whole in wholes if whole.needs_model}:
-            own = [page for page, whole in zip(pages, wholes, strict=True) if whole.language == language]
-            passages = [passage for page in own for passage in page.passages]
-            done[language] = iter(self._compare(passages, target, language, "recommended", cancellation))
+            own = [
+                p
+                for passages, whole in zip(wanted, wholes, strict=True)
+                if whole.language == language
+                for p in passages
+            ]
+            done[language] = iter(self._compare(own, target, language, "recommended", cancellation))
         items = []
-        for text, page, whole in zip(texts, pages, wholes, strict=True):
-            results = list(islice(done.get(whole.language, ()), len(page.passages)))
+        for page, whole, passages in zip(pages, wholes, wanted, strict=True):
+            results = list(islice(done.get(whole.language, ()), len(passages)))
+            translations = {passage: result.text for passage, result in zip(passages, results, strict=True)}
             notes = [*whole.notes, *(note for result in results for note in result.notes if note != NO_WORDS)]
             items.append(
-                _Item(page.join([r.text for r in results]) if results else text, whole.detection, results, notes)
+                _Item(page.join([translations.get(p, p) for p in page.passages]), whole.detection, results, notes)
             )
         return items
+
+
+def _to_translate(page: Page, whole: SourceText) -> list[str]:
+    def is_left(passage: str) -> bool:
+        return bool(whole.left) and whole.left.issuperset(split_text(passage, whole.language).sentences)
+
+    return [passage for passage in page.passages if whole.needs_model and not is_left(passage)]
 
 
 def _language(code: str) -> str | None:
