@@ -87,6 +87,7 @@ def test_a_fault_is_named(pair, source, output, warning):
         ("en-de", "It is -$250.", "Es sind $250.", "Es sind -$250."),
         ("en-fr", "Pi is 3.142.", "Pi vaut 3142.", "Pi vaut 3,142."),
         ("de-en", "1,759 Euro für 2.500 Liter", "1,759 euros for 2.500 litres", "1.759 euros for 2,500 litres"),
+        ("de-en", "Nur 1.759,50 Euro", "Only 1759,50 euros", "Only 1,759.50 euros"),
         ("en-de", "Take 2.5 mg.", "Nimm 2.5 mg.", "Nimm 2,5 mg."),
         ("en-de", "See Python 3.11, section 2.4.", "Siehe Python 3.11, Abschnitt 2.4.", None),
         ("de-en", "Um 9.30 auf 192.168.100.200.", "At 9:30 on 192.168.100.200.", None),

@@ -185,6 +185,13 @@ def test_the_search_finds_the_language_that_is_meant_time_after_time(learnt, vis
     expect(page.target).to_have_value("fre")
 
 
+def test_a_paragraph_that_is_left_in_its_language_is_shown_and_named(starter, visit):
+    kept = "Dear Tom, this is the letter that I got from my sister yesterday."
+    page = visit(starter, {"to": "en", "text": f"{kept}\n\nIch habe heute keine Zeit für dich."})
+    expect(page.results).to_contain_text("One paragraph is in English, and left unchanged.")
+    expect(page.results).to_contain_text(kept)
+
+
 def test_doubt_and_a_wrong_source_are_corrected_in_one_click(starter, visit):
     page = visit(starter, {"to": "en", "text": "Está cansado"})
     expect(page.status).to_contain_text("Perhaps Spanish")

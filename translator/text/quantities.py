@@ -143,7 +143,8 @@ def with_source_values(source: str, output: str, languages: tuple[str, str]) -> 
             continue
         is_misread = not wanted.values <= found.values and not ours.amounts[wanted] & theirs.amounts[found]
         is_misread &= ":" not in found.separators and wanted.scale == found.scale
-        if is_misread or (found.separators == wanted.separators and _is_an_amount(wanted, ours)):
+        is_copied = bool(found.separators) and wanted.separators.endswith(found.separators)
+        if is_misread or (is_copied and _is_an_amount(wanted, ours)):
             start = found.end - len(regex.sub(r"^[-−–]\p{Sc}?", "", found.text))
             output = (
                 output[:start]

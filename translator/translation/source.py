@@ -30,6 +30,7 @@ class SourceText:
     notes: tuple[str, ...] = ()
     contradiction: Detection | None = None  # What the text is clearly in, where the given source is not that.
     left: frozenset[str] = frozenset()  # The sentences that stay as they are, because of their paragraph's language.
+    paragraph_notes: tuple[str, ...] = ()  # Those of the notes that say so.
 
     @property
     def language(self) -> str:
@@ -95,10 +96,12 @@ def _by_paragraph(
         return replace(read, notes=(*read.notes, *notes_on([lang for lang in languages if lang != target], _LEFT)))
     main = base_language(source.language or "")
     misread = [lang for lang in languages if lang not in (*left, main)] if main in languages else []
-    notes += tuple(notes_on([lang for lang in languages if lang in left], _LEFT))
-    notes += tuple(notes_on(misread, f"read as {language_name(main)}"))
+    unread = [lang for lang in languages if lang in left]
+    added = (*notes_on(unread, _LEFT), *notes_on(misread, f"read as {language_name(main)}"))
     document, unchanged = paragraphs.without(left)
-    return replace(read, detection=source, document=document, notes=notes, left=unchanged)
+    return replace(
+        read, detection=source, document=document, notes=notes + added, left=unchanged, paragraph_notes=added
+    )
 
 
 def _detect_together(texts: Sequence[str], detections: list[Detection], detector: Detector) -> list[Detection]:

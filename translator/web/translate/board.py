@@ -42,12 +42,12 @@ class Board:
     def __init__(self, translator: Translator, visit: Visit, text: SourceText) -> None:
         self._translator, self.text, self.via = translator, text, visit.bridge(text)
         self._is_guess = visit.is_typed and visit.source == DETECT and not _is_telling(text)
-        self._notices: list[str] = []
+        self._notices = list(text.paragraph_notes)
         self._best: Translation | None = None
         try:
             models = linked_choices(visit, text) | visit.models
         except InputError as error:
-            models, self._notices = visit.models, [str(error)]
+            models, self._notices = visit.models, [*self._notices, str(error)]
         if visit.via not in (self.via, DEFAULT_BRIDGE):
             self._notices.append(f"{language_name(visit.via)} is the source or the target, so it cannot be the bridge.")
         self.way_out = None if self.via == DEFAULT_BRIDGE else {"via": DEFAULT_BRIDGE, "detour": None}
