@@ -31,3 +31,15 @@ def test_a_third_language_is_named(starter):
 
 def test_a_source_that_is_set_to_the_target_is_believed(starter):
     assert starter.translate(text := f"{ENGLISH}\n\n{GERMAN}", "en", "en").text == text
+
+
+def test_an_address_does_not_make_a_text_foreign(starter):
+    text = f"{ENGLISH}\n\n{ENGLISH}\n\nBundesministerium für Wirtschaft und Energie\nScharnhorststraße 34\n10115 Berlin"
+    assert english(starter, text) == text
+
+
+def test_the_lines_around_a_quotation_are_translated(starter):
+    result = starter.translate(
+        f"{GERMAN}\n\n{GERMAN}\n\nBitte lies das:\n{ENGLISH} {ENGLISH}\nWas denkst du?", "en", "de"
+    )
+    assert [sentence.source for sentence in result.direct.sentences][2:] == ["Bitte lies das:", "Was denkst du?"]

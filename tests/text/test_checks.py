@@ -93,6 +93,16 @@ def test_a_fault_is_named(pair, source, output, warning):
         ("de-en", "Um 9.30 auf 192.168.100.200.", "At 9:30 on 192.168.100.200.", None),
         ("en-de", "From 10 -12 people.", "Von 10 bis 12 Leuten.", None),
         ("en-ja", "1.5 million", "150万", None),
+        ("en-de", "We meet at 10.30 in the park.", "Wir treffen uns um 10.30 im Park.", None),
+        ("en-de", "Section 3.2 points to it.", "Abschnitt 3.2 verweist darauf.", None),
+        ("en-de", "It took 2.5 hours.", "Es dauerte 2.5 Stunden.", "Es dauerte 2,5 Stunden."),
+        ("de-en", "Er ist 1,80 m groß.", "He is 180 cm tall.", None),
+        ("en-de", "1.2 km, or twelve minutes", "1,2 km oder 12 Minuten", None),
+        ("en-de", "Use rgb(255,255,255).", "Nimm rgb(255,255,255).", None),
+        ("de-en", "Lies Kapitel 1,2 und 3.", "Read chapters 1,2 and 3.", None),
+        ("de-en", "Der Wert ist 1,2.", "The value is 1,2.", "The value is 1.2."),
+        ("en-de", "It is -5 degrees.", "Es sind 5 Grad unter Null.", None),
+        ("es-en", "Los niños –20 % en total– van.", "The children, 20 % in all, go.", None),
     ],
 )
 def test_copied_digits_get_their_value_back(pair, source, output, mended):
@@ -116,6 +126,13 @@ def test_a_text_has_its_own_numbers_and_mending_changes_no_digit(source, output,
     assert checks.NUMBERS not in warnings(f"{language}-{language}", f"a {source}", f"a {source}")
     mended = with_source_values(source, output, (language, "tlh"))
     assert [int(d) for d in re.findall("[1-9٢]", mended)] == [int(d) for d in re.findall("[1-9٢]", output)]
+
+
+@pytest.mark.parametrize(
+    ("source", "output"), [("He has 5 million.", "Er hat 500."), ("Just 2.5bn.", "Nur 25 Milliarden.")]
+)
+def test_the_same_digits_at_another_scale_are_another_number(source, output):
+    assert checks.NUMBERS in warnings("en-de", source, output)
 
 
 def test_the_check_is_public(starter):

@@ -124,6 +124,7 @@ def test_sentences_without_spaces():
         ("He came home.It was late", "S S"),
         ("One\n~~~\nTwo.\n\n````\n\nThree.\n```", "S\n~~~\nS\n\n````\n\nS\n```"),
         ("```sh\nOne.\n~~~\nls\n~~~\nTwo.", "```sh\nS\n~~~\nls\n~~~\nS"),
+        ("10:00 --> 11:00 Lunch\n\nWEBVTT is a format.\n\n:::tip Danger", "S\n\nS\n\n:::tip S"),
         ("::: tip My house\nOne.\n:::\n.. image:: dog", "::: tip S\nS\n:::\n.. image:: dog"),
         ("Look.\n\\[\n a = b \\text{ if so}\n\\]\nGo.", "S\n\\[\n a = b \\text{ if so}\n\\]\nS"),
         (
@@ -244,6 +245,8 @@ def test_a_long_run_of_marks_is_composed_in_short_stretches_and_none_is_lost():
         ("I paid $5, you paid 10$, and he lost $$$ or $$$.", []),
         (r"See \cite[p. 3]{knuth} and \alpha in src\main\java.", [r"\cite[p. 3]{knuth}", r"\alpha", r"src\main\java"]),
         (r"Read \href{https://a.org}{my \emph{new} book}.", [r"\href{https://a.org}{", r"\emph{", "}", "}"]),
+        ("I need $$ for it, so give me $$ now. Then $$a = b$$ holds.", ["$$a = b$$"]),
+        ("It is $5 a day, or US$ 30 a week.", []),
         (r"one\ntwo and \[three\]", [r"\n", r"\[", r"\]"]),
         ("Press Ctrl+Shift+P in the control+treatment group.", ["Ctrl+Shift+P"]),
         ("Ask <@123> for %hhu or %<who>s.", ["<@123>", "%hhu", "%<who>s"]),

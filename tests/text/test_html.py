@@ -69,6 +69,8 @@ def test_only_the_text_changes(source, expected):
             ["ask <code>k0</code> or <a k1>the others</a k2>"],
         ),
         ("<a href=x>Home</a><a href=y>About us</a>", ["<a k0>Home</a k1>", "<a k2>About us</a k3>"]),
+        ("to <span>Git</span><span>Hub</span>", ["to <span k0>Git</span k1><span k2>Hub</span k3>"]),
+        ("<script>a='<?='</script><p>b</p><p>c ?></p>", ["b", "c ?>"]),
         ("<span>W</span><span>Elcome</span>", ["<span k0>W</span k1><span k2>Elcome</span k3>"]),
     ],
 )

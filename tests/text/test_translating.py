@@ -190,20 +190,20 @@ def test_a_faulty_best_candidate_gives_way_to_a_sound_one(bad):
 
 
 @pytest.mark.parametrize(
-    ("sentence", "good"),
+    ("sentence", "target", "good"),
     [
-        ("We meet at 3 pm.", "On se voit à 15 heures."),
-        ("It starts at 7:30 p.m.", "Es beginnt um 19:30 Uhr."),
-        ("It has 3 million people.", "它有300万人。"),
-        ("He comes on May 3.", "他5月3日来。"),
-        ("He left in the 1990s.", "Il est parti dans les années 90."),
-        ("He lived in the 19th century.", "Il a vécu au XIXe siècle."),
-        ("kids", "anak-anak"),
+        ("We meet at 3 pm.", "fr", "On se voit à 15 heures."),
+        ("It starts at 7:30 p.m.", "de", "Es beginnt um 19:30 Uhr."),
+        ("It has 3 million people.", "zh", "它有300万人。"),
+        ("He comes on May 3.", "zh", "他5月3日来。"),
+        ("He left in the 1990s.", "fr", "Il est parti dans les années 90."),
+        ("He lived in the 19th century.", "fr", "Il a vécu au XIXe siècle."),
+        ("kids", "id", "anak-anak"),
     ],
 )
-def test_a_good_translation_is_not_repaired(sentence, good):
+def test_a_good_translation_is_not_repaired(sentence, target, good):
     requested = []
-    outcome = run(sentence, lambda _: good, requested=requested)
+    outcome = run(sentence, lambda _: good, target=target, requested=requested)
     assert (outcome.text, outcome.warnings, requested) == (good, (), [sentence])
 
 

@@ -37,7 +37,8 @@ _ENDED_BY = {
 }
 _SCOPES, _LISTS = _names("button select table"), _names("dl menu ol ul")  # An implied end reaches no further out.
 _DEEPEST = 50
-_SERVER_CODE = re.compile(r"<\?(?:(?!<\?|\?>).)*+\?>", re.DOTALL)  # The parser would end it at its first ">".
+# The parser would end it at its first ">".
+_SERVER_CODE = re.compile(r"<\?(?:php\b|=)(?:(?!<\?|\?>|</script).)*+\?>", re.DOTALL)
 _BASE = {"sub": re.compile(r"(?<![&\w])\w{1,12}$"), "sup": re.compile(r"(?<![&\w])(?:\d{1,9}|\w{1,2})$")}
 
 # A "kept" one is read as a word of its sentence; a "point" stands beside the words, a "break" after a space.
@@ -206,7 +207,9 @@ def _labels(tokens: list[Token]) -> Iterator[Token]:
     for index, token in enumerate(tokens):
         near = tokens[max(0, index - 2) : index + 2]
         is_joint = [part.role for part in near] == ["text", "close", "open", "text"]
-        if is_joint and {near[1].name, token.name} <= {"a", "span"}:
+        outside = (*tokens[max(0, index - 4) : max(0, index - 3)], *tokens[index + 3 : index + 4])
+        is_in_a_sentence = any(part.role == "text" and part.raw.strip() for part in outside)
+        if is_joint and not is_in_a_sentence and {near[1].name, token.name} <= {"a", "span"}:
             last, first = near[0].raw[-2:], near[3].raw[:2]
             if first.istitle() and len(last.strip()) == len(first.strip()) == 2 and not last.isupper():
                 yield Token("", "block")

@@ -28,8 +28,8 @@ _PREFIX = regex.compile(
 )
 _SYNTAX_LINES = (
     r"\s{0,3}\[[^\]^][^\]]*+\]:\s*+(?=\S*[/#<]|\S+\.\w)\S++(?:\s++[\"'(].*)?\s*",  # A link's definition.
-    r"WEBVTT\b.*|\s*+\d[\d:.,]++ --> \d++:.*",  # A subtitle's times.
-    rf"\s*+(?:{_DIRECTIVE}|```++|~~~++)\s*+\S*+\s*",  # One word there is an argument; more are a title.
+    r"WEBVTT(?: - .*)?\s*|\s*+\d[\d:]++[.,]\d{3} --> \d++:.*",  # A subtitle's times.
+    r"\s*+(?:\.\. [\w:-]{1,40}::|```++|~~~++)\s*+\S*+\s*",  # One word there is an argument; more are prose.
 )
 _SYNTAX_LINE = regex.compile("|".join(_SYNTAX_LINES))
 _TABLE_RULE = regex.compile(r"[\s:-]*+\|[\s:|-]*+")

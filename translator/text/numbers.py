@@ -8,7 +8,8 @@ import regex
 
 from translator.text import cldr
 
-_SIGN = r"(?P<minus>(?<![^\s(\[:=])(?<![\d%] )[-−–](?=\p{Sc}?[.,]?\d))?(?P<currency>(?<=[-−–])\p{Sc})?"
+_DASH = r"–(?![^–\n]{0,200}\p{L}–(?!\w))"  # Not the first of a pair, as Spanish sets them: –20 en total–.
+_SIGN = rf"(?P<minus>(?<![^\s(\[:=])(?<![\d%] )(?:[-−]|{_DASH})(?=\p{{Sc}}?[.,]?\d))?(?P<currency>(?<=[-−–])\p{{Sc}})?"
 _SPACED = r"\d{1,3}+(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))++"
 NUMBER = regex.compile(
     rf"{_SIGN}(?P<body>(?:{_SPACED}|\d++|(?<![^\s(\-−–\p{{Sc}}])(?=[.,]\d))(?:[.,:٫٬]\d++)*+)(?<=\d)"

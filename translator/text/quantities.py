@@ -9,13 +9,16 @@ import regex
 
 from translator.text import cldr
 from translator.text.characters import UNSPACED
-from translator.text.numbers import Number, find_numbers, written_for
+from translator.text.numbers import UNIT, Number, find_numbers, written_for
 
 _LARGEST_SPELLED = 10**13
 _MAY_BE_IMPLIED = {0, 1, 2}  # As in "a", "next", "both" and "twice".
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _UNSPACED = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")
-_BESIDE_AN_AMOUNT = regex.compile(r"\s?(?:[%‰°\p{Sc}]|(?P<word>\p{L}+))")
+_NAMED_SCALES = (10**3, 10**5, 10**6, 10**7, 10**9, 10**12)  # With India's lakh and crore.
+_SIGN_AFTER = regex.compile(rf"\s?([%‰°\p{{Sc}}]|{UNIT}|[mgl](?![\p{{L}}'’]))")
+_NEXT = regex.compile(r"\s?(?P<word>\p{L}+)(?: (?P<number>\d{1,3}))?")
+_MINUS = regex.compile(r"^[-−–]\p{Sc}?")
 
 
 class _Side:
@@ -39,6 +42,12 @@ class _Side:
     @cached_property
     def letters(self) -> str:
         return _letters(self.text)
+
+    def sign_beside(self, number: Number) -> str:
+        """Its currency or the symbol of its unit, if it has one."""
+        around = self.text[max(0, number.start - 2) : number.start] + number.text
+        sign = _SIGN_AFTER.match(self.text, number.end) or regex.search(r"(\p{Sc})\s?[.,]?\d", around)
+        return sign[1] if sign else ""
 
     def has_in_digits(self, wanted: Number, own: "_Side") -> bool:
         return any(
@@ -139,19 +148,20 @@ def with_source_values(source: str, output: str, languages: tuple[str, str]) -> 
         if not same or len({(number.values, number.is_negative) for number in same}) > 1 or len(same[0].values) != 1:
             continue
         wanted = same[0]
-        if wanted.scale != found.scale and 1 not in (wanted.scale, found.scale):
+        signs = ours.sign_beside(wanted), theirs.sign_beside(found)
+        is_converted = all(signs) and signs[0] != signs[1]  # 1.80 m may have become 180 cm.
+        if is_converted or (wanted.scale != found.scale and 1 not in (wanted.scale, found.scale)):
             continue
-        is_misread = not wanted.values <= found.values and not ours.amounts[wanted] & theirs.amounts[found]
+        is_misread = not any(
+            wanted.values <= other.values or ours.amounts[wanted] & theirs.amounts[other] for other in theirs.numbers
+        )
         is_misread &= ":" not in found.separators and wanted.scale == found.scale
         is_copied = bool(found.separators) and wanted.separators.endswith(found.separators)
         if is_misread or (is_copied and _is_an_amount(wanted, ours)):
-            start = found.end - len(regex.sub(r"^[-−–]\p{Sc}?", "", found.text))
-            output = (
-                output[:start]
-                + regex.sub(r"^[-−–]\p{Sc}?", "", written_for(wanted, languages[1]))
-                + output[found.end :]
-            )
-        if wanted.is_negative and not found.is_negative and not theirs.has_in_digits(wanted, ours):
+            start = found.end - len(_MINUS.sub("", found.text))
+            output = output[:start] + _MINUS.sub("", written_for(wanted, languages[1])) + output[found.end :]
+        # Where the model put the unit into words, it may have done so with the sign: "5 degrees below zero".
+        if wanted.is_negative and all(signs) and not theirs.has_in_digits(wanted, ours):
             before = regex.sub(
                 r"(?r)[-−–]?\p{Sc}?$", lambda sign: "-" + sign[0].lstrip("-−–"), output[: found.start], count=1
             )
@@ -160,24 +170,34 @@ def with_source_values(source: str, output: str, languages: tuple[str, str]) -> 
 
 
 def _is_an_amount(number: Number, side: _Side) -> bool:
-    """Written by its language's conventions, and no version, section or time, which keep their points everywhere."""
+    """Written by its language's conventions, and no version, section, time or list, which are the same everywhere."""
     decimal, group = cldr.separators(side.language)
     if not set(number.separators) <= {decimal, group} & {".", ","} or (
         number.separators == group and len(number.groups[1]) != 3
     ):
         return False
-    if set(number.separators) != {"."} or not number.groups[0] or number.scale > 1:
+    is_round = number.text.endswith("000") or len(set(number.separators)) == 2
+    if is_round or not number.groups[0] or number.scale > 1 or side.sign_beside(number):
         return True
-    after = _BESIDE_AN_AMOUNT.match(side.text, number.end)
-    is_unit = after and (not after["word"] or after["word"].casefold() in cldr.unit_words(side.language))
-    return bool(is_unit or regex.search(r"(?r)\p{Sc}\s?$", side.text[: number.start]))
+    after = _NEXT.match(side.text, number.end)
+    if number.separators == ",":  # But not the likes of "1,2 and 3".
+        first, second = map(int, number.groups)
+        return not (after and after["number"] and (second, int(after["number"])) == (first + 1, first + 2))
+    # Short names of units are other words too, and so is any after a label: "Section 3.2 points to".
+    is_labelled = regex.search(r"(?r)\p{Lu}\p{L}*\s$", side.text[max(0, number.start - 30) : number.start])
+    word = after["word"].casefold() if after and not is_labelled else ""
+    return len(word) > 3 and word in cldr.unit_words(side.language)
 
 
 def _is_same_but_for_scale(one: Number, other: Number) -> bool:
     """One side's word for its scale may be unknown, as "bn" is."""
     if not one.values and not other.values:
         return [group.lstrip("0") for group in one.groups] == [group.lstrip("0") for group in other.groups]
-    return (one.scale == 1) != (other.scale == 1) and one.digits.strip("0") == other.digits.strip("0")
+    bare, scaled = sorted((one, other), key=lambda number: number.scale)
+    amounts = {value * scaled.scale for value in scaled.values}
+    return bare.scale == 1 < scaled.scale and any(
+        value * scale in amounts for value in bare.values for scale in (scaled.scale, *_NAMED_SCALES)
+    )
 
 
 def _is_compound(number: Number) -> bool:

@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache
+
+import regex
 
 from translator.cancellation import Cancellation
 from translator.detection import Detector
@@ -11,33 +14,55 @@ from translator.results import Detection
 from translator.text.document import Document
 
 
+@dataclass(frozen=True)
+class _Foreign:
+    """A paragraph that is clearly not in the language of its text."""
+
+    detection: Detection
+    language: str
+    places: list[int]  # Of its sentences, but for those that are in the text's language, as around a quotation.
+
+
 class Paragraphs:
     def __init__(self, document: Document, language: str, detector: Detector, cancellation: Cancellation) -> None:
         """A paragraph counts as in `language`, the whole text's, unless it is clearly in another."""
         self._document, self._language = document, base_language(language)
-        self._places = document.paragraphs
-        self._texts = [" ".join(document.sentences[place.start : place.stop]) for place in self._places]
-        other = cache(lambda text: detector.contradiction(text, language) if len(self._texts) > 1 else None)
-        self._others = [other(text) for text in cancellation.each(self._texts)]
+        self._foreign: list[_Foreign] = []
+        self.languages: list[str] = []  # One for each paragraph.
+        other, detect = cache(lambda text: detector.contradiction(text, language)), cache(detector.detect)
+        for places in cancellation.each(paragraphs := document.paragraphs):
+            found = other(" ".join(document.sentences[places.start : places.stop])) if len(paragraphs) > 1 else None
+            self.languages.append(base_language(found.language) if found and found.language else self._language)
+            if found:
+                own = [place for place in places if not self._is_own(detect(document.sentences[place]))]
+                self._foreign.append(_Foreign(found, self.languages[-1], own))
 
-    @property
-    def languages(self) -> list[str]:
-        return [base_language(other.language) if other and other.language else self._language for other in self._others]
+    def _is_own(self, found: Detection) -> bool:
+        return bool(found.is_sure and found.language and base_language(found.language) == self._language)
 
     def main_other(self, is_served: Callable[[str], bool]) -> Detection | None:
-        """Of the other languages that can be translated, the one with the most text."""
+        """Of the other languages that can be translated, the one with the most prose."""
         lengths, detections = Counter[str](), {}
-        for text, other in zip(self._texts, self._others, strict=True):
-            if other and other.language and is_served(other.language):
-                lengths[other.language] += len(text)
-                detections[other.language] = other
+        for paragraph in self._foreign:
+            text = " ".join(self._document.sentences[place] for place in paragraph.places)
+            if _is_prose(text) and is_served(paragraph.language):
+                lengths[paragraph.language] += len(text)
+                detections[paragraph.language] = paragraph.detection
         return detections[lengths.most_common(1)[0][0]] if lengths else None
 
     def without(self, languages: set[str]) -> tuple[Document, frozenset[str]]:
-        """The document with the paragraphs in these languages left as they are, and their sentences."""
-        pairs = zip(self._places, self.languages, strict=True)
-        left = {index for place, language in pairs if language in languages for index in place}
-        return self._document.leaving(left), frozenset(self._document.sentences[index] for index in left)
+        """The document with what is in these languages left as it is, and those sentences."""
+        sentences = self._document.sentences
+        foreign = {place: paragraph.language for paragraph in self._foreign for place in paragraph.places}
+        left = {place for place in range(len(sentences)) if foreign.get(place, self._language) in languages}
+        return self._document.leaving(left), frozenset(sentences[place] for place in left)
+
+
+def _is_prose(text: str) -> bool:
+    """As against an address or a list of names, which are mostly capitalised and end no sentence."""
+    words = regex.findall(r"\p{L}+", text)
+    capitalised = sum(word.istitle() for word in words)
+    return capitalised < (0.7 if regex.search(r"\p{Sentence_Terminal}\W*$", text) else 0.45) * len(words)
 
 
 def notes_on(languages: list[str], outcome: str) -> Iterator[str]:
