@@ -1,5 +1,6 @@
 """What can be seen to be wrong with a translation. The same function judges every candidate, and `Translator.check`."""
 
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -21,7 +22,8 @@ NUMBERS = "The numbers here differ from those in the source."
 MISSING = "An address, a name, a code or a symbol of the source is missing here."
 UNTRANSLATED = "This seems to be still in the source's language."
 
-_REPEAT = regex.compile(r"(.{1,60}?)\1{2,}+", regex.S)
+_REPEAT = re.compile(r"(.{1,60}?)\1\1+")  # The standard module is several times as quick at this.
+_SIGN_OF_VERBATIM = regex.compile(r"[/@{%$`<]|\bwww")
 _SHORTEST_LOOP = 9  # Letters in all. Below this, repeats are ordinary: "ha ha ha", "III".
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]++")
 _WORD = regex.compile(rf"[{UNSPACED}]{{1,2}}|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]++", regex.V1)
@@ -47,7 +49,8 @@ def check(source: str, output: str, languages: tuple[str, str]) -> list[Fault]:
     if not LETTER.search(output) and not regex.search(r"\d", output):
         return [Fault(EMPTY)] if LETTER.search(source) else []
     faults = [Fault(warning)] if (warning := _wrong_shape(source, output)) else []
-    kept = [source[span.start : span.end] for span in find_spans(source) if span.role == "word"]
+    spans = find_spans(source) if _SIGN_OF_VERBATIM.search(source) else []
+    kept = [source[span.start : span.end] for span in spans if span.role == "word"]
     lost = [span for span in kept if _is_verbatim(span) and span not in output]
     prose, translated = (_without(kept, text) for text in (source, output))
     if numbers := changed_numbers(prose, translated, languages):
@@ -60,8 +63,8 @@ def check(source: str, output: str, languages: tuple[str, str]) -> list[Fault]:
 
 
 def _wrong_shape(source: str, output: str) -> str | None:
-    given = _repetition(source, shortest=3)
-    if _repetition(output) > 2 * given + bool(given):
+    written = _repetition(output)
+    if written and written > 2 * (given := _repetition(source, shortest=3)) + bool(given):
         return LOOP
     if _is_padded(source, output) or _length(output) > _longest_plausible(source):
         return TOO_LONG
@@ -76,7 +79,7 @@ def _length(text: str) -> float:
 
 def _is_verbatim(span: str) -> bool:
     """What looks like a file's name may be two sentences without a space, and a row of dots is no name."""
-    return bool(regex.search(r"[/@{%$`<]|^www", span) and regex.search(r"[\p{L}\d]", span))
+    return bool(_SIGN_OF_VERBATIM.search(span) and regex.search(r"[\p{L}\d]", span))
 
 
 def _without(spans: list[str], text: str) -> str:

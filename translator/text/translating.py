@@ -164,8 +164,9 @@ class SentenceTranslator:
             return [self._judge(shown, found.text, found.is_complete, spellings) for found in hypotheses]
 
         candidates = judged(beam)
-        # A model that has run into a loop does so in a wider search too, where that costs the most.
-        is_worth_it = all(c.lost or c.fault for c in candidates) and beam[0].is_complete
+        # A model that loops, or copies a long sentence, does so in a wider search too, where that costs the most.
+        is_stuck = not beam[0].is_complete or (candidates[0].fault == checks.UNTRANSLATED and self._is_long(shown))
+        is_worth_it = all(c.lost or c.fault for c in candidates) and not is_stuck
         if (is_worth_it and not required and self._budget > 0) or self._wants_alternatives:
             self._budget -= cost
             (wide,) = yield [replace(request, is_wide=True)]
