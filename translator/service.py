@@ -117,7 +117,7 @@ class Translator:
         return self._detector.detect(text)
 
     def check(self, text: str, translation: str, *, source: str, target: str) -> list[str]:
-        """The warnings that this translation would get from any of our models. None means that it is sound."""
+        """The warnings that this translation would get from any of our models. A sound one gets an empty list."""
         languages = base_language(parse_language(source)), base_language(parse_language(target))
         return [fault.warning for fault in check(normalise(text), normalise(translation), languages)]
 

@@ -22,6 +22,8 @@ _INVISIBLE = regex.compile(INVISIBLE, regex.V1)
 _ABNORMAL = regex.compile(rf"(?P<invisible>{INVISIBLE})|\P{{M}}[\p{{M}}\u1160-\u11ff]+", regex.V1)
 # Composing sorts a run of marks in quadratic time. No writing needs more in a row than this (UAX 15, stream-safe text).
 _MANY_MARKS = regex.compile(r"(\p{M}{30})")
+NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]++")
+UNSPACED_OR_HANGUL = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")  # Words in these run on into what follows.
 _SYLLABLE = regex.compile(rf"[{CJK}\p{{Hangul}}]")
 _SETS_CLOSE = regex.compile(rf"[{CJK}{WIDE_PUNCTUATION}]")
 

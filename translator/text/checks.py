@@ -9,7 +9,7 @@ import regex
 
 from translator.languages import script_of
 from translator.text import cldr
-from translator.text.characters import LETTER, UNSPACED, weight
+from translator.text.characters import LETTER, NOT_LETTERS, UNSPACED, weight
 from translator.text.numbers import CODE, UNIT, loosely
 from translator.text.quantities import changed_numbers
 from translator.text.spans import find_spans
@@ -25,7 +25,6 @@ UNTRANSLATED = "This seems to be still in the source's language."
 _REPEAT = re.compile(r"(.{1,60}?)\1\1+")  # The standard module is several times as quick at this.
 _SIGN_OF_VERBATIM = regex.compile(r"[/@{%$`<]|\bwww")
 _SHORTEST_LOOP = 9  # Letters in all. Below this, repeats are ordinary: "ha ha ha", "III".
-_NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]++")
 _WORD = regex.compile(rf"[{UNSPACED}]{{1,2}}|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]++", regex.V1)
 # Not signs that a translator may put into words, as in ~5 and 50+; nor emoji, which no model is shown.
 _SYMBOL = regex.compile(
@@ -50,8 +49,8 @@ def check(source: str, output: str, languages: tuple[str, str]) -> list[Fault]:
         return [Fault(EMPTY)] if LETTER.search(source) else []
     faults = [Fault(warning)] if (warning := _wrong_shape(source, output)) else []
     spans = find_spans(source) if _SIGN_OF_VERBATIM.search(source) else []
-    kept = [source[span.start : span.end] for span in spans if span.role == "word"]
-    lost = [span for span in kept if _is_verbatim(span) and span not in output]
+    kept = list(filter(_is_verbatim, (source[span.start : span.end] for span in spans if span.role == "word")))
+    lost = [span for span in kept if span not in output]
     prose, translated = (_without(kept, text) for text in (source, output))
     if numbers := changed_numbers(prose, translated, languages):
         faults.append(Fault(NUMBERS, tuple(numbers)))
@@ -84,7 +83,7 @@ def _is_verbatim(span: str) -> bool:
 
 def _without(spans: list[str], text: str) -> str:
     """And with plain letters and digits for full-width ones."""
-    for span in filter(_is_verbatim, dict.fromkeys(spans)):
+    for span in dict.fromkeys(spans):
         text = text.replace(span, " ")
     return regex.sub(
         r"[\uff01-\uff0b\uff0d-\uff5e\uffe0-\uffe6]++", lambda wide: unicodedata.normalize("NFKC", wide[0]), text
@@ -102,7 +101,7 @@ def _lost_signs(source: str, output: str, languages: tuple[str, str]) -> list[st
         if not loosely(code, in_any_script=script_of(languages[1]) != "Latn").search(output):
             lost.append(code)
     if script_of(languages[0]) != "Latn" and 2 * len("".join(_LATIN_NAME.findall(source))) < weight(source):
-        letters = _NOT_LETTERS.sub("", folded)
+        letters = NOT_LETTERS.sub("", folded)
         lost += [name for name in _LATIN_NAME.findall(source) if name.casefold() not in letters]
     return lost
 
@@ -155,7 +154,7 @@ def _longest_plausible(source: str) -> int:
 
 def _repetition(text: str, shortest: int = _SHORTEST_LOOP) -> int:
     """How often a stretch stands in a row, or a run of four words in a text that is largely repeats; else 0."""
-    words = _NOT_LETTERS.sub(" ", text.casefold()).split()
+    words = NOT_LETTERS.sub(" ", text.casefold()).split()
     repeats = _REPEAT.finditer(" ".join([*words, ""]))
     in_a_row = (len(m[0]) // len(m[1]) for m in repeats if weight(m[0].replace(" ", "")) >= shortest)
     phrases = Counter(zip(words, words[1:], words[2:], words[3:], strict=False))

@@ -8,10 +8,9 @@ from babel import Locale, UnknownLocaleError
 from unicode_rbnf import FormatPurpose, RbnfEngine
 from unicode_rbnf.engine import RbnfError
 
-from translator.text.characters import UNSPACED
+from translator.text.characters import UNSPACED_OR_HANGUL
 
 _CLDR_NAMES = {"nb": "no", "tl": "fil"}
-_IS_UNSPACED = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")
 
 
 @cache
@@ -52,7 +51,7 @@ def _scales(language: str) -> tuple[regex.Pattern[str], list[int]]:
                 regex.sub(r"\s", " ", regex.sub(r"[0'.]", "", pattern.pattern)).strip(),
                 pattern.pattern.count("0"),
             )
-            if zeros and (len(word) > 2 or _IS_UNSPACED.search(word)):  # A lone "m" is more often a metre.
+            if zeros and (len(word) > 2 or UNSPACED_OR_HANGUL.search(word)):  # A lone "m" is more often a metre.
                 words.setdefault(word.casefold(), int(amount) // 10 ** (zeros - 1))
     ordered = sorted(words, key=len, reverse=True)
     choices = "|".join(f"(?P<w{index}>{_inflected(word)})" for index, word in enumerate(ordered)) or "(?!)"
@@ -61,7 +60,7 @@ def _scales(language: str) -> tuple[regex.Pattern[str], list[int]]:
 
 def _inflected(word: str) -> str:
     """A pattern for the word with any short ending."""
-    if _IS_UNSPACED.search(word):
+    if UNSPACED_OR_HANGUL.search(word):
         return regex.escape(word)
     return regex.escape(word[:-1]) + r"\p{L}{0,4}\b" if len(word) > 4 else regex.escape(word) + r"\b"
 

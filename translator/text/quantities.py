@@ -8,13 +8,12 @@ from functools import cached_property
 import regex
 
 from translator.text import cldr
-from translator.text.characters import UNSPACED
+from translator.text.characters import NOT_LETTERS, UNSPACED_OR_HANGUL
 from translator.text.numbers import UNIT, Number, find_numbers, written_for
 
 _LARGEST_SPELLED = 10**13
 _MAY_BE_IMPLIED = {0, 1, 2}  # As in "a", "next", "both" and "twice".
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
-_UNSPACED = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")
 _NAMED_SCALES = (10**3, 10**5, 10**6, 10**7, 10**9, 10**12)  # With India's lakh and crore.
 _SIGN_AFTER = regex.compile(rf"\s?([%‰°\p{{Sc}}]|{UNIT}|[mgl](?![\p{{L}}'’]))")
 _NEXT = regex.compile(r"\s?(?P<word>\p{L}+)(?: (?P<number>\d{1,3}))?")
@@ -207,13 +206,13 @@ def _is_compound(number: Number) -> bool:
 
 
 def _letters(text: str) -> str:
-    return regex.sub(r"[^\p{L}\p{M}]++", "", text.casefold())
+    return NOT_LETTERS.sub("", text.casefold())
 
 
 def _mentions(words: Iterable[str], letters: str) -> bool:
     """With any ending, and inside a compound too."""
     stems = (
-        word if len(word) < 5 or _UNSPACED.search(word) else word[: -1 - (len(word) > 6)]
+        word if len(word) < 5 or UNSPACED_OR_HANGUL.search(word) else word[: -1 - (len(word) > 6)]
         for word in map(_letters, words)
     )
     return any(stem and stem in letters for stem in stems)

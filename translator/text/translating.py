@@ -15,7 +15,7 @@ from translator.text.placement import Markup
 from translator.text.quantities import with_source_values
 from translator.text.rounds import Beam, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
-from translator.text.template import BRACKETED, SLOT, Template, Vocabulary
+from translator.text.template import BRACKETED, SLOT, Slot, Template, Vocabulary
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
 CUT = "The model kept losing a number, an address or the like, so the parts around it were translated apart."
@@ -54,7 +54,10 @@ class SentenceTranslator:
         self._source, self._wants_alternatives = source, alternatives
         self._template = Template(sentence, vocabulary, (source, target))
         self._budget = max(_LEAST_BUDGET, _BUDGET_FACTOR * vocabulary.count(sentence))
-        self._slots = self._template.slots
+
+    @property
+    def _slots(self) -> Mapping[str, Slot]:
+        return self._template.slots
 
     def translate(self) -> Work[Outcome]:
         """Brackets go to the model as they are. If it loses or unpairs one, they are placed as markup is."""
@@ -62,7 +65,6 @@ class SentenceTranslator:
         if BRACKETED.search(self._template.text) and not _has_brackets_of(self._sentence, outcome.text):
             languages = self._source, self._target
             self._template = Template(self._sentence, self._vocabulary, languages, hides_brackets=True)
-            self._slots = self._template.slots
             return (yield from self._translate())
         return outcome
 
