@@ -210,6 +210,26 @@ def test_weights_and_casual_pairs_reach_the_model(tmp_path, monkeypatch):
     assert mean(not text.endswith(".") for text in targets) == pytest.approx(0.3, abs=0.1)
 
 
+def test_phrases_are_repeated_in_each_direction_but_never_joined_or_taken_from_a_test_set(tmp_path):
+    (tmp_path / "phrases.tsv").write_text(
+        "en\tde\tfr\nHi!\tHallo!\tSalut !\nbank\tUfer\t\nbank\t\tbanque\nNo.\tNein.\tNon."
+    )
+    (tmp_path / "test.txt").write_text("no\nnein")
+    data = {"exclude": "test.txt", "phrases": {"corpora": "phrases.tsv", "repeats": 7}}
+    plain, more = (run(write_config(tmp_path, name, data=d, steps=1))["pairs"] for name, d in (("a", {}), ("b", data)))
+    added = {direction: more[direction] - plain[direction] for direction in plain}
+    assert added == {"de-en": 14, "en-de": 14, "en-fr": 14, "fr-en": 14, "de-fr": 7, "fr-de": 7}
+
+
+def test_a_join_keeps_only_the_pairs_of_one_politeness_if_asked(tmp_path):
+    for name, forms in (("de", ("Hast du {}?", "Haben Sie {}?")), ("fr", ("As-tu {} ?", "Avez-vous {} ?"))):
+        rows = (f"Do you have {number}?\t{form.format(number)}\n" for number in range(20) for form in forms)
+        (tmp_path / f"you.en-{name}.tsv").write_text("".join(rows))
+    data = {"train": ["you.en-de.tsv", "you.en-fr.tsv"], "politeness": "matched"}
+    pairs = run(write_config(tmp_path, data=data, steps=1))["pairs"]
+    assert pairs["de-fr"] == pairs["de-en"] == pairs["en-fr"] > 30
+
+
 def test_after_a_kill_the_same_command_ends_with_the_same_weights(tmp_path, process):
     options = {
         "steps": 200,

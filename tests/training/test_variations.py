@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from translator.training.casual import casually
+from translator.training.casual import as_typed, casually
 from translator.training.copying import with_copying
+from translator.training.politeness import differ_in_politeness
 
 
 @given(st.integers(0, 10**6))
@@ -37,3 +38,36 @@ def test_symbols_are_among_what_is_copied():
 )
 def test_a_casual_pair_loses_its_end_marks_on_both_sides_or_on_neither(pair, forms):
     assert {casually(*pair, random.Random(seed)) for seed in range(20)} == forms
+
+
+def test_a_phrase_is_typed_in_many_ways_and_only_its_source_is_misspelt():
+    typed = {as_typed("¡Buenos días!", "Guten Morgen!", random.Random(seed)) for seed in range(300)}
+    assert {target for _, target in typed} == {"Guten Morgen!", "Guten Morgen.", "Guten Morgen"}
+    assert {("buenos dias", "Guten Morgen"), ("Buenos días.", "Guten Morgen.")} < typed
+    words = {as_typed("мой", "mon", random.Random(seed)) for seed in range(300)}
+    assert words == {("мой", "mon"), ("Мой", "Mon"), ("мой.", "mon."), ("Мой.", "Mon.")}
+
+
+def test_a_question_never_becomes_a_statement():
+    typed = {as_typed("Ça va ?", "¿Qué tal?", random.Random(seed))[1] for seed in range(100)}
+    assert typed == {"¿Qué tal?", "Qué tal"}
+
+
+@pytest.mark.parametrize(
+    ("pair", "first", "second", "differ"),
+    [
+        ("de-fr", "Hast du Zeit?", "Avez-vous le temps ?", True),
+        ("de-fr", "Sie sind nett.", "Tu es gentil.", True),
+        ("de-fr", "Nehmen Sie Platz!", "Prends place !", True),
+        ("de-fr", "Sie liebt dich.", "Elle t'aime.", False),
+        ("de-fr", "Sie hat ein Rendezvous.", "Elle a un rendez-vous chez lui.", False),
+        ("de-fr", "Habt ihr Zeit?", "Avez-vous le temps ?", False),
+        ("de-es", "Haben Sie Zeit?", "¿Tiene tiempo?", False),
+        ("de-es", "Haben Sie Zeit?", "¿Tienes tiempo?", True),
+        ("cs-ru", "Máte čas?", "Ты знаешь?", True),
+        ("cs-ru", "Máte čas?", "У вас есть время?", False),
+        ("de-en", "Haben Sie Zeit?", "Do you have time?", False),
+    ],
+)
+def test_a_pair_differs_in_politeness_where_only_one_side_is_polite(pair, first, second, differ):
+    assert differ_in_politeness(tuple(pair.split("-")), first, second) == differ

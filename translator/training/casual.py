@@ -1,10 +1,13 @@
 """Examples written as people type in a hurry. In a corpus, nearly every sentence has its capital and its end mark."""
 
 import random
+import unicodedata
 
 import regex
 
 _ONE_SENTENCE = regex.compile(r"[¿¡]?(?P<words>[^¿¡\p{Sentence_Terminal}]+)(?<!\s)\s?\p{Sentence_Terminal}")
+_END_MARK = regex.compile(r"[¿¡]|\s?\p{Sentence_Terminal}$")
+_LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")
 
 
 def casually(first: str, second: str, chance: random.Random) -> tuple[str, str]:
@@ -15,6 +18,23 @@ def casually(first: str, second: str, chance: random.Random) -> tuple[str, str]:
     if chance.random() < 0.5:
         return one["words"], other["words"]
     return _without_capital(one["words"]), _without_capital(other["words"])
+
+
+def as_typed(source: str, target: str, chance: random.Random) -> tuple[str, str]:
+    """A word or phrase in one of the ways that people type it. Only the source is misspelt."""
+    ending = chance.random()
+    if ending < 0.5:
+        source, target = _END_MARK.sub("", source), _END_MARK.sub("", target)
+    elif ending < 0.6 and not source.endswith("?"):
+        source, target = f"{_END_MARK.sub('', source)}.", f"{_END_MARK.sub('', target)}."
+    case = chance.random()
+    if case < 0.3:
+        source = source.lower()
+    elif case < 0.8:
+        source, target = source[:1].upper() + source[1:], target[:1].upper() + target[1:]
+    if chance.random() < 0.1:
+        source = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", source)))
+    return source, target
 
 
 def _without_capital(text: str) -> str:

@@ -83,6 +83,11 @@ class Fill(_Section):
     languages: list[Language] = Field(min_length=1)
 
 
+class Phrases(_Section):
+    corpora: Files = Field(min_length=1)
+    repeats: int = Field(default=5, ge=1, le=1_000)
+
+
 class Data(_Section):
     train: Files = Field(min_length=1)
     languages: list[Language] | None = Field(default=None, min_length=2)
@@ -101,6 +106,8 @@ class Data(_Section):
     copying: Share = 0
     casual: Share = 0
     fill: Fill | None = None
+    phrases: Phrases | None = None
+    politeness: Literal["matched"] | None = None
 
 
 class _FromScratch(_Section):
@@ -196,6 +203,7 @@ def _explain(problem: Any) -> str:
         "": Config,
         "data.": Data,
         "data.fill.": Fill,
+        "data.phrases.": Phrases,
         "model.": model,
         "training.": Training,
     }

@@ -42,9 +42,10 @@ class Corpus:
         self._database, self._scratch, self._cap = database, scratch, cap
         self.shared = shared
         database.execute("CREATE TABLE rows (l1 TEXT, t1 TEXT, l2 TEXT, t2 TEXT)")
-        database.execute("CREATE TABLE filled AS FROM rows; CREATE TABLE unwanted (text TEXT)")
+        database.execute("CREATE TABLE filled AS FROM rows; CREATE TABLE phrases AS FROM rows")
+        database.execute("CREATE TABLE unwanted (text TEXT)")
 
-    def load(self, readers: Sequence[CorpusReader], report: Report) -> None:
+    def load(self, readers: Sequence[CorpusReader], report: Report, table: str = "rows") -> None:
         def rows() -> Iterator[Sequence[str]]:
             for reader in readers:
                 languages = reader.languages
@@ -61,7 +62,17 @@ class Corpus:
                         if texts[one] and texts[other]:
                             yield languages[one], texts[one], languages[other], texts[other]
 
-        self._insert("rows", rows(), 4)
+        self._insert(table, rows(), 4)
+
+    def phrases(self, readers: Sequence[CorpusReader], report: Report) -> dict[Pair, list[tuple[str, str]]]:
+        """Their pairs, but for the excluded. They are not joined: a word alone has too many senses to link others."""
+        self.load(readers, report, "phrases")
+        self._remove_unwanted("phrases")
+        found: dict[Pair, list[tuple[str, str]]] = {}
+        for row in self._all("FROM phrases ORDER BY ALL"):
+            (one, first), (other, second) = sorted([row[:2], row[2:]])
+            found.setdefault((one, other), []).append((first, second))
+        return found
 
     def exclude(self, sentences: Iterable[str]) -> int:
         """Remove the rows that have one of these on either side, and count them."""

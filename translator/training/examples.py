@@ -1,7 +1,7 @@
 """The training pairs as piece ids in files, which are mapped into memory rather than read."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from translator.progress import Progress, Report
 from translator.training.architecture import Vocabulary
-from translator.training.casual import casually
+from translator.training.casual import as_typed, casually
 from translator.training.config import Data, Direction
 from translator.training.copying import can_vary, with_copying
 from translator.training.sampling import Example, Pieces
@@ -19,21 +19,24 @@ _CHUNK = 20_000
 _NAMED_MORE_OFTEN = 5  # A name in its place teaches more than one added at an end.
 
 
-def encode(texts: Texts, vocabulary: Vocabulary, data: Data, seed: int, report: Report) -> dict[Direction, int]:
-    """Returns how many pairs each direction keeps: one with a side over `max_pieces` is left out, not cut."""
+def encode(
+    texts: Texts, vocabulary: Vocabulary, data: Data, seed: int, report: Report
+) -> tuple[dict[Direction, int], int]:
+    """Returns how many examples each direction keeps, and how many were left out for a side over `max_pieces`."""
     sizes: dict[Direction, int] = {}
+    too_long: dict[Direction, int] = {}
     chance = random.Random(seed)
     for direction in texts.sizes:
-        if vocabulary.is_joint and direction[::-1] in sizes:
-            sizes[direction] = sizes[direction[::-1]]
+        if vocabulary.is_joint and direction[::-1] in sizes and not texts.phrases:  # A phrase's two sides vary unlike.
+            sizes[direction], too_long[direction] = sizes[direction[::-1]], too_long[direction[::-1]]
             continue
         report(Progress("Tokenizing", len(sizes), len(texts.sizes), "directions"))
-        rows = (row if direction == pair_of(direction) else row[::-1] for row in texts.rows(pair_of(direction)))
+        rows = _examples(texts, direction, data, chance)
         ids_path, ends_path = _paths(texts.folder, direction)
-        sizes[direction], written = 0, 0
+        sizes[direction] = too_long[direction] = written = 0
         with ids_path.open("wb") as ids_file, ends_path.open("wb") as ends_file:
             np.zeros(1, np.int64).tofile(ends_file)
-            while chunk := [_varied(a, b, data, chance) for a, b in islice(rows, _CHUNK)]:
+            while chunk := list(islice(rows, _CHUNK)):
                 sources, targets = zip(*chunk, strict=True)
                 encoded = zip(vocabulary.encode_sources(sources), vocabulary.encode_targets(targets), strict=True)
                 kept = [side for pair in encoded if all(0 < len(s) <= data.max_pieces for s in pair) for side in pair]
@@ -41,8 +44,18 @@ def encode(texts: Texts, vocabulary: Vocabulary, data: Data, seed: int, report: 
                 np.fromiter(chain.from_iterable(kept), np.int32).tofile(ids_file)
                 ends.tofile(ends_file)
                 sizes[direction] += len(kept) // 2
+                too_long[direction] += len(chunk) - len(kept) // 2
                 written = int(ends[-1]) if kept else written
-    return sizes
+    return sizes, sum(too_long.values())
+
+
+def _examples(texts: Texts, direction: Direction, data: Data, chance: random.Random) -> Iterator[tuple[str, str]]:
+    pair = pair_of(direction)
+    source, target = map(pair.index, direction)
+    yield from (_varied(row[source], row[target], data, chance) for row in texts.rows(pair))
+    phrases = texts.phrases.get(pair, []) * (data.phrases.repeats if data.phrases else 0)
+    chance.shuffle(phrases)
+    yield from (as_typed(row[source], row[target], chance) for row in phrases)
 
 
 def _varied(source: str, target: str, data: Data, chance: random.Random) -> tuple[str, str]:

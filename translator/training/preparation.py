@@ -57,7 +57,7 @@ def read_prepared(run: RunFolder) -> Prepared:
 def check(config: Config, settings: Settings) -> None:
     """What the configuration names exists, and fits together. This reads only the first lines of each corpus."""
     known = Translator(settings).models.languages()
-    readers, _ = open_data(config.data, known)
+    readers = open_data(config.data, known)[0]
     shared = shared_language(readers, config.data.shared)
     directions, model = wanted_directions(config.data, readers), config.model
     if untrained := config.data.weights.keys() - set(map("-".join, directions)):
@@ -99,8 +99,7 @@ def prepare(config: Config, settings: Settings, run: RunFolder, report: Report) 
     if base:
         _check_tokens(base, describe(folder, "own"), texts.sizes)
 
-    sizes = encode(texts, open_vocabulary(folder), config.data, config.seed, report)
-    too_long = sum(texts.sizes.values()) - sum(sizes.values())
+    sizes, too_long = encode(texts, open_vocabulary(folder), config.data, config.seed, report)
     if not all(sizes.values()):
         raise InputError(f"data.max_pieces: every pair of a direction has a side of over {config.data.max_pieces}.")
     content = {

@@ -41,6 +41,7 @@ class RunFolder:
         """Checksums of the files that the configuration names. Where they lie, and when they were saved, may change."""
         data, model = self._full_config.data, self._full_config.model
         named = {"data.train": data.train, "data.validation": data.validation, "data.exclude": data.exclude}
+        named |= {"data.phrases.corpora": data.phrases.corpora} if data.phrases else {}
         models = {
             "model.base": getattr(model, "base", None),
             "model.encoder": getattr(model, "encoder", None),

@@ -13,6 +13,7 @@ from translator.training.alignment import open_readers, sentences_of
 from translator.training.config import Data, Direction
 from translator.training.corpus import Corpus, Pair, open_corpus, shared_language
 from translator.training.corpus_rows import CorpusReader
+from translator.training.politeness import differ_in_politeness
 
 _MOST_HELD_OUT = 0.05  # Of a pair's sentences.
 _MOST_VALIDATION_PAIRS = 5_000
@@ -25,6 +26,7 @@ class Texts:
     sizes: dict[Direction, int]
     validation: dict[Direction, list[tuple[str, str]]]
     notes: list[str]
+    phrases: dict[Pair, list[tuple[str, str]]]  # Beside the pairs that `sizes` counts.
 
     @property
     def pairs(self) -> list[Pair]:
@@ -52,10 +54,10 @@ def pair_of(direction: Direction) -> Pair:
     return min(direction), max(direction)
 
 
-def open_data(data: Data, known: Collection[str]) -> tuple[list[CorpusReader], list[CorpusReader]]:
-    """The corpora to train on, and those to validate on."""
-    options = known, data.languages or (), data.columns or ()
-    return open_readers(data.train, *options), open_readers(data.validation, *options)
+def open_data(data: Data, known: Collection[str]) -> list[list[CorpusReader]]:
+    """The corpora to train on, those to validate on, and those of phrases."""
+    named = data.train, data.validation, data.phrases.corpora if data.phrases else []
+    return [open_readers(paths, known, data.languages or (), data.columns or ()) for paths in named]
 
 
 def wanted_directions(data: Data, readers: Sequence[CorpusReader]) -> list[Direction]:
@@ -73,7 +75,7 @@ def wanted_directions(data: Data, readers: Sequence[CorpusReader]) -> list[Direc
 
 
 def prepare_texts(data: Data, known: Collection[str], folder: Path, teacher: Translate | None, report: Report) -> Texts:
-    readers, validators = open_data(data, known)
+    readers, validators, phrase_readers = open_data(data, known)
     directions, unwanted = wanted_directions(data, readers), list(sentences_of(data.exclude, known))
     given = _read_validation(validators)
     notes = []
@@ -89,6 +91,11 @@ def prepare_texts(data: Data, known: Collection[str], folder: Path, teacher: Tra
         if data.fill and teacher:
             _fill(corpus, data.fill.languages, {language for pair in pairs for language in pair}, teacher, report)
         counts = {pair: corpus.write(pair, _path(folder, pair)) for pair in pairs}
+        if data.politeness:
+            kept = {pair: _keep_same_politeness(pair, _path(folder, pair)) for pair in pairs}
+            notes.append(f"Left out {sum(counts.values()) - sum(kept.values()):,} pairs that differ in politeness.")
+            counts = kept
+        phrases = corpus.phrases(phrase_readers, report) if phrase_readers else {}
         if capped := corpus.capped()[0]:
             notes.append(f"{capped:,} times, only {data.max_translations} of a sentence's translations were joined.")
 
@@ -104,7 +111,21 @@ def prepare_texts(data: Data, known: Collection[str], folder: Path, teacher: Tra
     if not validation:
         raise InputError("There is nothing to validate on. Give more pairs, or data.validation in a trained direction.")
     notes += [f"There are no pairs for {empty}."] * bool(empty)
-    return Texts(folder, sizes, validation, [reader.report.describe() for reader in (*readers, *validators)] + notes)
+    if data.phrases and not any(pair_of(direction) in phrases for direction in sizes):
+        raise InputError("data.phrases: no phrase is left in a direction that is trained.")
+    read = [reader.report.describe() for reader in (*readers, *validators, *phrase_readers)]
+    return Texts(folder, sizes, validation, read + notes, phrases)
+
+
+def _keep_same_politeness(pair: Pair, path: Path) -> int:
+    sifted, count = path.with_suffix(".sifted"), 0
+    with path.open(encoding="utf-8", newline="\n") as lines, sifted.open("w", encoding="utf-8", newline="\n") as kept:
+        for line in lines:
+            if not differ_in_politeness(pair, *line.split("\t")):
+                kept.write(line)
+                count += 1
+    sifted.replace(path)
+    return count
 
 
 def _path(folder: Path, pair: Pair) -> Path:

@@ -1,0 +1,50 @@
+"""Pairs that a join through English gets wrong: "you" links du to vous as readily as to tu."""
+
+import regex
+
+from translator.training.corpus import Pair
+
+
+def _words(choices: str) -> regex.Pattern[str]:
+    return regex.compile(rf"\b(?:{choices})\b", regex.IGNORECASE)
+
+
+_FAMILIAR = {
+    "cs": _words(r"ty(?= j|,)|tě|ti|tebe|tobě|tebou|tv(?:ůj|oj\w*|[áéý]\w{0,2}|ou)|jsi|nejsi|sis|ses|bys|\w{2,}[áíe]š"),
+    "de": _words(r"du|dich|dir|dein\w*"),
+    "es": _words(r"t[uú]|tus|te|ti|tuy\w+|contigo|eres|estás|has|tienes|puedes|quieres|sabes|\w{2,}[ai]ste"),
+    "fr": _words(r"tu|te|t(?=['’])|toi|ton|ta|tes|tien(?:nes?)?"),
+    "ru": _words(r"ты|теб[яе]|тобой|тво[йяеёию]\w{0,2}|\w+[еёи]шь(?:ся)?"),
+}
+# Or plural, which French, Russian and Czech do not tell from it.
+_POLITE = {
+    "cs": _words(r"vy|vás|vám|vámi|váš|vaš\w+|\w{2,}te"),
+    "de": _words(r"(?-i:(?<=[\w,] )(?:Sie|Ihnen|Ihr\w*))|eu(?:ch|er|re\w?)"),
+    "es": _words(r"usted(?:es)?|vosotr[oa]s|os|vuestr\w+|\w+[áé]is"),
+    "fr": _words(r"(?<!rendez-)vous|votre|vos|vôtres?|dites|faites|(?!(?:ch|n|r|ass)ez\b|rendez-vous)\w+ez"),
+    "ru": _words(r"вы|вас|вам|вами|ваш\w*|\w+(?:[аеу]е|[иёйь])те(?:сь)?"),
+}
+# These also mean "she", "they" or "her".
+_PERHAPS_POLITE = {"de": _words(r"(?-i:Sie|Ihnen)|ihr\w*")}
+_NEEDS_NO_PRONOUN = {"es"}  # Its polite verbs are those of the third person.
+
+
+def differ_in_politeness(pair: Pair, first: str, second: str) -> bool:
+    """Told by pronouns and a few endings: good enough to sift a corpus, which can spare some sound pairs."""
+    one, other = pair
+    if not {one, other} <= _POLITE.keys():
+        return False
+    return _is_more_polite(first, one, second, other) or _is_more_polite(second, other, first, one)
+
+
+def _is_more_polite(text: str, language: str, translation: str, target: str) -> bool:
+    if _FAMILIAR[language].search(text):
+        return False
+    if _FAMILIAR[target].search(translation):
+        return _may_be_polite(text, language)
+    is_polite = bool(_POLITE[language].search(text))
+    return is_polite and target not in _NEEDS_NO_PRONOUN and not _may_be_polite(translation, target)
+
+
+def _may_be_polite(text: str, language: str) -> bool:
+    return any(words[language].search(text) for words in (_POLITE, _PERHAPS_POLITE) if language in words)
