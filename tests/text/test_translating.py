@@ -4,6 +4,7 @@ import random
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from translator.models.families.marian import MarianTokenizer
 from translator.models.local import STARTER_FOLDER
 from translator.text import checks
-from translator.text.rounds import Hypothesis
+from translator.text.rounds import Alignment, Hypothesis, Pairing
 from translator.text.translating import CUT, UNREADABLE, SentenceTranslator
 
 VOCABULARY = MarianTokenizer(STARTER_FOLDER)
@@ -48,17 +49,32 @@ PAIRS = [("<b>", "</b>"), ("**", "**"), ("[", "](https://l.org)"), ("<a href='x'
 WORDS = ["the dog", "sleeps", "in my house,", "and", "we eat bread", "today"]
 
 
-def run(sentence, model, source="en", target="de", longest=128, vocabulary=VOCABULARY, requested=None):
-    def translate(requests):
+def attend(pairing, dictionary):
+    """Each word looks at those that `dictionary` gives for it. Without one, anywhere; and now and then it fails."""
+    source, translation = (list(re.finditer(r"\w+|\S", text)) for text in (pairing.source, pairing.translation))
+    chance = np.random.default_rng(len(pairing.source + pairing.translation))
+    if not (source and translation) or (not dictionary and chance.random() < 0.2):
+        return None
+    weights = chance.dirichlet([0.2] * len(source), len(translation))
+    if dictionary:
+        weights = np.array([[s[0] in dictionary.get(t[0], t[0]).split() for s in source] for t in translation]) + 0.01
+    spans = ([word.span() for word in words] for words in (source, translation))
+    return Alignment(*spans, weights / weights.sum(axis=1, keepdims=True))
+
+
+def run(sentence, model, source="en", target="de", longest=128, vocabulary=VOCABULARY, requested=None, words=None):
+    def answer(request):
+        if isinstance(request, Pairing):
+            return attend(request, words)
         if requested is not None:
-            requested.extend(request.text for request in requests)
-        answers = (model(request.text) if callable(model) else model[request.text] for request in requests)
-        return [[Hypothesis(text, True) for text in ([beam] if isinstance(beam, str) else beam)] for beam in answers]
+            requested.append(request.text)
+        beam = model(request.text) if callable(model) else model[request.text]
+        return [Hypothesis(text, True) for text in ([beam] if isinstance(beam, str) else beam)]
 
     work, beams = SentenceTranslator(sentence, vocabulary, source, target, longest).translate(), None
     try:
         while True:
-            beams = translate(work.send(beams))
+            beams = list(map(answer, work.send(beams)))
     except StopIteration as end:
         return end.value
 
@@ -154,13 +170,24 @@ def test_the_sentence_is_cut_only_after_every_kind_of_placeholder_has_failed():
     ],
 )
 def test_markup_follows_its_words_and_the_sentence_stays_whole(sentence, expected):
-    french = {
-        "I have a red car": "J'ai une voiture rouge.",
-        "red": "Rouge.",
-        "car": "Voiture.",
-        "a red car": "Une voiture rouge.",
-    }
-    assert run(sentence, lambda text: french.get(text.rstrip("."), "?"), target="fr").text == expected
+    words, requested = {"J": "I", "ai": "have", "une": "a", "voiture": "car", "rouge": "red"}, []
+    assert run(sentence, lambda _: "J'ai une voiture rouge.", requested=requested, words=words).text == expected
+    assert requested == ["I have a red car."]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("We ate <b>potatoes</b> at home.", "Chez nous, on a mangé des <b>pommes de terre</b>."),
+        ("We ate potatoes <b>at home</b>.", "<b>Chez nous</b>, on a mangé des pommes de terre."),
+        ("We ate[1] potatoes at home.", "Chez nous, on a mangé[1] des pommes de terre."),
+        ("<i>We ate <b>potatoes</b></i> at home.", "Chez nous, <i>on a mangé des <b>pommes de terre</b></i>."),
+    ],
+)
+def test_a_pair_encloses_all_the_words_of_its_own_and_no_added_article(sentence, expected):
+    words = {"Chez": "at", "nous": "home", ",": "", "on": "We", "a": "ate", "mangé": "ate", "des": "ate potatoes"}
+    words |= dict.fromkeys(("pommes", "de", "terre"), "potatoes")
+    assert run(sentence, lambda _: "Chez nous, on a mangé des pommes de terre.", words=words).text == expected
 
 
 @pytest.mark.parametrize("count", [1, 40])

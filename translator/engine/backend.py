@@ -23,8 +23,8 @@ class Prediction(ABC):
         """Of one piece for each row. A piece outside the output layer is weighed as if it alone were added to it."""
 
     @abstractmethod
-    def attention(self, row: int) -> Floats:
-        """On the source's pieces, by layer, as the mean of the heads. Only after a step `with_attention`."""
+    def attention(self, rows: Sequence[int]) -> Floats:
+        """Of one sentence's rows: by row, layer and source piece, as the mean of the heads. Only `with_attention`."""
 
 
 class Decoder(ABC):

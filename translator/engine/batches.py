@@ -95,7 +95,7 @@ class ScoringBatch:
         def decoded(scoring: Scoring, target: Pieces) -> Decoded:
             given = len(scoring.opening)
             rows, log_probs = zip(*islice(scored, given, given + len(target) + 1), strict=True)
-            attention = np.stack(list(map(prediction.attention, rows))) if scoring.with_attention else None
+            attention = prediction.attention(rows) if scoring.with_attention else None
             return Decoded((*target, end), log_probs, True, attention)
 
         return {scoring: [decoded(scoring, target) for target in scoring.targets] for scoring in scorings}

@@ -168,7 +168,7 @@ class Beam:
         total, row, piece, log_prob = candidate
         pieces = (*path.pieces, piece)
         progress = self._constraints.advance(path.progress, pieces) if self._constraints else ()
-        attention = (*path.attention, prediction.attention(row)) if self._search.with_attention else ()
+        attention = (*path.attention, prediction.attention([row])[0]) if self._search.with_attention else ()
         return Path(total, pieces, (*path.log_probs, log_prob), row, progress, attention)
 
     def _finish(self, path: Path, mean: float) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers.modeling_outputs import BaseModelOutput
@@ -95,5 +96,5 @@ class _Prediction(Prediction):
         is_weighed = torch.isin(torch.tensor(pieces, device=found.device), self._writable)
         return torch.where(is_weighed, found, torch.nn.functional.logsigmoid(found)).tolist()
 
-    def attention(self, row: int) -> Floats:
-        return self._attention[row]
+    def attention(self, rows: Sequence[int]) -> Floats:
+        return np.stack([self._attention[row] for row in rows])

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Hashable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +13,7 @@ from translator.engine.hardware import Hardware, uses_cuda
 from translator.engine.onnx.weights import WEIGHTS_FILE
 from translator.engine.search import Decoded, Search
 from translator.engine.workers import Request
+from translator.models.attention import AligningLayers, find_layers, stored_layers
 from translator.models.families import family_of
 from translator.models.families.tokenizer import Tokenizer
 from translator.routing.routes import Step
@@ -31,12 +32,14 @@ class LoadedModel:
         prunes: bool = False,
         version: str = "",
         disagreement: str | None = None,
+        layers: AligningLayers | None = None,
     ) -> None:
-        """`version` changes when the model's files do."""
+        """`version` changes when the model's files do. Without `layers`, those are found when first needed."""
         self.tokenizer, self.backend, self.version, self.disagreement = tokenizer, backend, version, disagreement
         self.positions, self._beam_size, self._prunes = backend.positions, beam_size, prunes
         self._searches, self._scorings = partial(SearchBatch, backend), partial(ScoringBatch, backend)
         self._scope: Hashable = None
+        self.aligning_layers = cache(lambda: layers or find_layers(backend, tokenizer))
 
     def in_scope(self, scope: Hashable) -> Self:
         """The same model, whose requests share batches with those of other scopes but never an answer."""
@@ -68,7 +71,18 @@ class LoadedModel:
 
     def score(self, step: Step, text: str, targets: list[Pieces], *, with_attention: bool = False) -> Request:
         """Its answer has the log-probability of each piece of each target, and of its end mark."""
-        source, opening = self._source(step, text), self._ids(self.tokenizer.opening(step.token))
+        return self._scoring(step, self._source(step, text), targets, with_attention)
+
+    def attend(self, step: Step, source: list[str], target: list[str]) -> Request | None:
+        """Scores a translation with its attention, both texts given as pieces. None if either is too long."""
+        *before, after = self.tokenizer.encode("", step.token, step.source_token)
+        if max(len(before) + len(source) + 1, len(target) + 2) > self.positions:
+            return None
+        ids = tuple(self.tokenizer.vocabulary[piece] for piece in (*before, *source, after))
+        return self._scoring(step, ids, [self._ids(target)], with_attention=True)
+
+    def _scoring(self, step: Step, source: Pieces, targets: list[Pieces], with_attention: bool) -> Request:
+        opening = self._ids(self.tokenizer.opening(step.token))
         size = max(len(source), sum(len(opening) + len(target) + 1 for target in targets))
         scoring = Scoring(source, tuple(targets), opening, with_attention, self._scope)
         return Request(self._scorings, scoring, size, self.backend.capacity.scoring)
@@ -111,4 +125,6 @@ def load_model(settings: Settings, hardware: Hardware, folder: Path) -> LoadedMo
         backend = family.backend(model, tokenizer, tokenizer.writable())
     note = folder / DISAGREEMENT_FILE
     disagreement = note.read_text(encoding="utf-8") if note.is_file() else None
-    return LoadedModel(tokenizer, backend, settings.beam_size, not is_exact, folder.name, disagreement)
+    return LoadedModel(
+        tokenizer, backend, settings.beam_size, not is_exact, folder.name, disagreement, stored_layers(folder)
+    )

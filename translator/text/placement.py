@@ -1,27 +1,26 @@
 """Puts markup and emoji back into a translation that was made without them.
 
-The words in or beside each mark are translated alone, and the mark goes where the translation looks most like that.
-This needs nothing from a model but translations, and the sentence itself stays whole.
+A pair goes around the words that the model's attention links to those that it enclosed. The sentence stays whole.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, zip_longest
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
-from translator.text.characters import LETTER, QUOTES, UNSPACED
+from translator.text.characters import QUOTES, UNSPACED
+from translator.text.links import Extent, Links, link, units_of
+from translator.text.rounds import Work
 from translator.text.template import Slot
 
-_UNIT = regex.compile(rf"[\w--[{UNSPACED}]]++(?:-\w++|(?<=\d)[.,:/' \u00a0\u202f]\d\w*+)*+|(?=\S)\X", regex.V1)
-_SEPARATORS = regex.compile(r"[\p{P}\s]++")
 _SPACED_LETTER = regex.compile(rf"[\w--[{UNSPACED}]]", regex.V1)
-_CONTEXT_UNITS = 5
-_LONGEST_PHRASE_UNITS = 8
-_MOST_MARKS = 24  # Past this a sentence is more markup than words, and marks just keep their share of it.
-_REACH = 150  # How many characters from its proportional place a mark is looked for.
-_PULL = 0.4  # How much a place loses for lying a whole sentence from the proportional one.
+_LAST_WORD, _FIRST_WORD = regex.compile(r"(?r)\S{1,20}\s*$"), regex.compile(r"\s*\S{1,20}")
+_SURPLUS_COST = 0.3  # For more words than the source has there: an added article looks at its noun too.
+_EDGE_BONUS = 0.15  # For punctuation where the source has it, and none where it has none. A perfect link scores 1.
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,7 @@ class _Mark:
 
 class Markup:
     def __init__(self, template: str, slots: Mapping[str, Slot]) -> None:
+        self._slots = slots
         self._marks: list[_Mark] = []
         plain = ""
         for index, char in enumerate(template):
@@ -57,26 +57,22 @@ class Markup:
             elif slot.role == "point" and _SPACED_LETTER.match(before) and _SPACED_LETTER.match(after):
                 plain += " "
         self.plain = plain.strip()
-        self._by_char = {mark.char: mark for mark in self._marks}
+        self.has_marks = bool(self._marks)
 
-    @property
-    def probes(self) -> list[str]:
-        """The phrases whose translations `place` wants."""
-        if len(self._marks) > _MOST_MARKS:
-            return []
-        phrases = [phrase for mark in self._marks for phrase in self._phrases(mark) if not mark.slot.lookalike]
-        return [phrase for phrase in dict.fromkeys(phrases) if LETTER.search(phrase)]
+    @cached_property
+    def _unit_count(self) -> int:
+        return len(units_of(self.plain))
 
-    def place(self, translation: str, probes: Mapping[str, str]) -> str:
+    def place(self, translation: str) -> Work[str]:
         text, marks = self._restore_lookalikes(translation)
-        units = [unit.span() for unit in _UNIT.finditer(text)] or [(0, 0)]
-        is_crowded = len(self._marks) > _MOST_MARKS
-        places = {mark.char: round(self._expected(mark, text)) for mark in marks}
-        if not is_crowded:
-            self._align(marks, places, text, units, probes)
+        if not marks:
+            return text
+        links = yield from link(self.plain, text, self._slots)
+        places = {mark.char: round(mark.offset * len(text) / max(1, len(self.plain))) for mark in marks}
+        is_linked = links and self._align(marks, places, text, links)
         ordered = sorted(marks, key=lambda mark: (places[mark.char], mark.leans_right))
-        if is_crowded or _enclosures(ordered) != _enclosures(marks):
-            ordered, places = marks, _in_source_order(marks, places, units)
+        if not is_linked or _enclosures(ordered) != _enclosures(marks):
+            ordered, places = marks, _in_source_order(marks, places, units_of(text))
         parts, position = [], 0
         for mark in ordered:
             is_spaced = mark.slot.role == "point" and mark.space_before and not mark.leans_right
@@ -88,21 +84,42 @@ class Markup:
                 placed = regex.sub(f",? ?{mark.char},?", " " * mark.space_before + mark.char, placed)
         return placed
 
-    def _align(
-        self,
-        marks: list[_Mark],
-        places: dict[str, int],
-        text: str,
-        units: list[tuple[int, int]],
-        probes: Mapping[str, str],
-    ) -> None:
+    def _align(self, marks: list[_Mark], places: dict[str, int], text: str, links: Links) -> bool:
+        """Outer pairs first, and of neighbours the surest. False if some pair found no words left for it."""
+        by_char, enclosures = {mark.char: mark for mark in marks}, _enclosures(marks)
+        pairs = {
+            mark.char: (mark.offset, by_char[mark.slot.partner].offset)
+            for mark in marks
+            if mark.slot.role == "open" and mark.slot.partner in by_char
+        }
+        is_punctuation = np.array([_is_punctuation(text[start:end]) for start, end in links.units])
+        merits = {char: self._phrase_merits(inside, links, is_punctuation) for char, inside in pairs.items()}
+        owners = np.full(len(links.units), "")  # The innermost pair around each unit so far.
+        has_room = True
+        for char in sorted(pairs, key=lambda char: (len(enclosures[char]), -merits[char].max())):
+            parent = max(enclosures[char], key=lambda outer: len(enclosures[outer]), default="")
+            taken = np.cumsum([0, *(owners != parent)])
+            free = np.where(taken[None, 1:] == taken[:-1, None], merits[char], -np.inf)
+            has_room &= bool(np.isfinite(free.max()))
+            first, last = divmod(int((free if has_room else merits[char]).argmax()), len(owners))
+            owners[first : last + 1] = char
+            places[char], places[by_char[char].slot.partner or ""] = links.units[first][0], links.units[last][1]
         for mark in marks:
-            looks = [probes.get(phrase, phrase) for phrase in self._phrases(mark)]
-            if len(looks) == 2:
-                places[mark.char] = self._best_point(mark, text, units, *looks)
-            elif mark.slot.role == "open" and mark.slot.partner:
-                places[mark.char], places[mark.slot.partner] = self._best_phrase(mark, text, units, looks[0])
-        _widen_outer_pairs(marks, places)
+            if mark.char not in pairs and mark.slot.partner not in pairs:
+                places[mark.char] = self._best_point(mark, text, links)
+        return has_room
+
+    def _phrase_merits(self, inside: Extent, links: Links, is_punctuation: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """By first and last unit: Dice's coefficient of the weight that leaves the phrase and that reaches `inside`."""
+        linked, all_told = (np.cumsum([0, *weights]) for weights in (links.to(*inside), links.totals))
+        shared, own = (sums[None, 1:] - sums[:-1, None] for sums in (linked, all_told))
+        words = self.plain[inside[0] : inside[1]].strip()
+        opens, closes = (is_punctuation == _is_punctuation(edge) for edge in (words[:1], words[-1:]))
+        merits = 2 * shared / (abs(own) + linked[-1] + 1e-9) + _EDGE_BONUS * (1.0 * opens[:, None] + closes)
+        lengths = np.arange(len(opens))[None] - np.arange(len(opens))[:, None] + 1
+        expected = max(1, len(units_of(words)) * len(opens) / self._unit_count)
+        surplus = np.log(np.maximum(1, lengths / expected))
+        return np.where(lengths > 0, merits - _SURPLUS_COST * surplus, -np.inf)
 
     def _restore_lookalikes(self, text: str) -> tuple[str, list[_Mark]]:
         """Where the model kept every "...", dash or lone quote, those are the places. Other marks are returned."""
@@ -119,58 +136,26 @@ class Markup:
             marks = [mark for mark in marks if not (is_placed and mark in group)]
         return text, marks
 
-    def _phrases(self, mark: _Mark) -> tuple[str, ...]:
-        """A short pair's inside; for any other mark, the words on its left and on its right."""
-        if partner := self._by_char.get(mark.slot.partner or ""):
-            inside = self.plain[min(mark.offset, partner.offset) : max(mark.offset, partner.offset)].strip()
-            if 0 < len(_UNIT.findall(inside)) <= _LONGEST_PHRASE_UNITS:
-                return (inside,)
-        left, right = self.plain[max(0, mark.offset - 200) : mark.offset], self.plain[mark.offset : mark.offset + 200]
-        first = [unit.start() for unit in _UNIT.finditer(left)][-_CONTEXT_UNITS:]
-        last = [unit.end() for unit in _UNIT.finditer(right)][:_CONTEXT_UNITS]
-        return left[min(first, default=0) :].strip(), right[: max(last, default=0)].strip()
-
-    def _expected(self, mark: _Mark, text: str) -> float:
-        return mark.offset * len(text) / max(1, len(self.plain))
-
-    def _best_point(self, mark: _Mark, text: str, units: list[tuple[int, int]], left: str, right: str) -> int:
+    def _best_point(self, mark: _Mark, text: str, links: Links) -> int:
+        """Where the fewest links cross it, and beside the word that it leant on."""
         before, after = self.plain[: mark.offset].rstrip(), self.plain[mark.offset :].lstrip()
         if not before or not after:
             return len(text) if before else 0
         if not regex.search(r"[\w\p{Co}]", after):
             return len(regex.sub(r"(?r)[\p{P}\s]*$", "", text))
-        expected = self._expected(mark, text)
+        earlier = links.to(0, mark.offset)
+        uncrossed = np.cumsum([0, *(2 * earlier - links.totals)])
+        word = _FIRST_WORD.match(self.plain, mark.offset) if mark.leans_right else _LAST_WORD.search(before)
+        assert word
+        beside = links.to(*word.span())
+        places = [unit[0 if mark.leans_right else 1] for unit in links.units]
 
-        def merit(place: int) -> float:
-            ours, theirs = text[:place].rstrip(), text[place:].lstrip()
-            alike = _likeness(ours[-len(left) - 1 :], left) + _likeness(theirs[: len(right) + 1], right)
-            sides = ((ours[-1:], before[-1]), (theirs[:1], after[0]))
-            punctuation = sum(_is_punctuation(one) == _is_punctuation(other) for one, other in sides)
-            return alike / 2 + 0.3 * punctuation - _PULL * abs(place - expected) / max(1, len(text))
+        def fit(place: int) -> int:
+            sides = (text[:place].rstrip()[-1:], before[-1]), (text[place:].lstrip()[:1], after[0])
+            return sum(_is_punctuation(ours) == _is_punctuation(theirs) for ours, theirs in sides)
 
-        return max(_near([unit[0 if mark.leans_right else 1] for unit in units], expected), key=merit)
-
-    def _best_phrase(self, mark: _Mark, text: str, units: list[tuple[int, int]], look: str) -> tuple[int, int]:
-        (inside,), expected = self._phrases(mark), self._expected(mark, text)
-        starts = set(_near([start for start, _ in units], expected))
-        length = len(inside) * len(text) / max(1, len(self.plain))
-
-        def merit(window: tuple[int, int]) -> float:
-            phrase = text[window[0] : window[1]] or " "
-            # Models pad a bare phrase, so `look` has words to spare. Names are often just copied.
-            alike = max(_likeness(phrase, look, 0.65), _likeness(phrase, inside))
-            edges = sum(_is_punctuation(phrase[side]) == _is_punctuation(inside[side]) for side in (0, -1))
-            misfit = abs(math.log((len(phrase) + 2) / (length + 2)))
-            distance = abs(sum(window) / 2 - expected - length / 2) / max(1, len(text))
-            return alike + 0.1 * (alike > 0.99) + 0.3 * edges - 0.3 * misfit - _PULL * distance
-
-        windows = [
-            (start, end)
-            for index, (start, _) in enumerate(units)
-            if start in starts
-            for _, end in units[index : index + 2 * _LONGEST_PHRASE_UNITS]
-        ]
-        return max(windows, key=merit)
+        merits = (uncrossed[:-1] if mark.leans_right else uncrossed[1:]) / 2 + beside + np.array(list(map(fit, places)))
+        return places[int(merits.argmax())]
 
 
 def _restore_quote(text: str, mark: _Mark) -> tuple[str, bool]:
@@ -183,27 +168,8 @@ def _restore_quote(text: str, mark: _Mark) -> tuple[str, bool]:
     return "".join(pieces[:at]) + mark.char + "".join(pieces[at:]), True
 
 
-def _near(places: list[int], expected: float) -> list[int]:
-    return [place for place in places if abs(place - expected) <= _REACH] or places
-
-
 def _is_punctuation(char: str) -> bool:
     return bool(regex.match(r"\p{P}", char))
-
-
-def _likeness(one: str, other: str, share: float = 0.5) -> float:
-    """The character pairs in common, against both texts' pairs, of which `one` counts with this share."""
-    padded = (f" {_SEPARATORS.sub(' ', text.casefold()).strip()} " for text in (one, other))
-    ours, theirs = ({text[index : index + 2] for index in range(len(text) - 1)} for text in padded)
-    return len(ours & theirs) / (share * len(ours) + (1 - share) * len(theirs))
-
-
-def _widen_outer_pairs(marks: list[_Mark], places: dict[str, int]) -> None:
-    for inner, outers in _enclosures(marks).items():
-        for mark in marks:
-            if mark.char in outers and mark.slot.partner:
-                places[mark.char] = min(places[mark.char], places[inner])
-                places[mark.slot.partner] = max(places[mark.slot.partner], places[inner])
 
 
 def _enclosures(marks: list[_Mark]) -> dict[str, frozenset[str]]:
@@ -217,7 +183,7 @@ def _enclosures(marks: list[_Mark]) -> dict[str, frozenset[str]]:
     return enclosures
 
 
-def _in_source_order(marks: list[_Mark], places: Mapping[str, int], units: list[tuple[int, int]]) -> dict[str, int]:
+def _in_source_order(marks: list[_Mark], places: Mapping[str, int], units: list[Extent]) -> dict[str, int]:
     """The same places, dealt out so that the marks keep their order and each touches its word."""
     result, position, previous = {}, 0, None
     for mark, place in zip(marks, sorted(places.values()), strict=True):

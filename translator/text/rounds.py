@@ -1,11 +1,15 @@
 """Lets each sentence be handled as plain sequential code, while a model still gets whole batches.
 
-A piece of work is a generator: it yields the texts that it needs translated, and is sent their beams.
+A piece of work is a generator: it yields the texts that it needs translated, and is sent their beams. For a
+pairing, it is sent the alignment.
 """
 
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 Result = TypeVar("Result")
 
@@ -24,15 +28,30 @@ class Hypothesis:
     is_complete: bool  # False where decoding stopped at the length limit.
 
 
+@dataclass(frozen=True)
+class Pairing:
+    """Asks which parts of a source the parts of its translation came from."""
+
+    source: str
+    translation: str
+
+
+@dataclass(frozen=True)
+class Alignment:
+    source: list[tuple[int, int]]  # Each piece's start and end, in characters.
+    translation: list[tuple[int, int]]
+    weights: NDArray[np.float32]  # A row for each piece of the translation. It adds up to 1 at most.
+
+
 Beam = list[Hypothesis]
-Work = Generator[list[Request], list[Beam], Result]
+Work = Generator[list[Request] | list[Pairing] | list[Request | Pairing], list[Any], Result]
 
 
 def together(works: Iterable[Work[Result]]) -> Work[list[Result]]:
     """Advance all in step, asking in each round for what any of them needs."""
     running = dict(enumerate(works))
     results: dict[int, Result] = {}
-    answers: dict[int, list[Beam]] = {}
+    answers: dict[int, list[Any]] = {}
     while running:
         requested = {}
         for index, work in list(running.items()):

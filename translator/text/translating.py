@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import regex
 
 from translator.text import checks
-from translator.text.characters import LETTER, space_between, weight
+from translator.text.characters import LETTER, space_between
 from translator.text.fragments import FINAL_PUNCTUATION, beginning_like, cut_around, ending_like, line_ending_like
 from translator.text.layout import has_words, mask
 from translator.text.placeholders import ATTEMPTS, NAMES, ModelInput, with_placeholders
@@ -73,17 +72,17 @@ class SentenceTranslator:
             return Outcome(self._sentence, (UNREADABLE,) if has_words(mask(self._sentence)) else ())
         before, core, after = self._peel(self._template.text)
         markup = Markup(core, self._slots)
-        probes = markup.probes
-        whole, *looks = yield from together([self._whole(markup.plain), *map(self._glance, probes)])
+        whole = yield from self._whole(markup.plain)
         if whole.warnings == (checks.EMPTY,) and whole.text == markup.plain:
             return replace(whole, text=self._sentence)
-        seen = {probe: look.text for probe, look in zip(probes, looks, strict=True)}
 
-        def finished(text: str) -> str:
-            placed = markup.place(line_ending_like(markup.plain, text, self._source), seen)
+        def finished(text: str) -> Work[str]:
+            placed = yield from markup.place(line_ending_like(markup.plain, text, self._source))
             return self._template.fill(before + placed + after)
 
-        return replace(whole, text=finished(whole.text), alternatives=tuple(map(finished, whole.alternatives)))
+        others = whole.alternatives if self._wants_alternatives or not markup.has_marks else ()
+        best, *alternatives = yield from together(map(finished, (whole.text, *others)))
+        return replace(whole, text=best, alternatives=tuple(alternatives))
 
     def _peel(self, text: str) -> tuple[str, str, str]:
         """Marks at the ends stay there, unless they enclose only some of the words."""
@@ -104,16 +103,6 @@ class SentenceTranslator:
         ]
         start, end = min([start, *tied]), max([end, *(index + 1 for index in tied)])
         return text[:start], text[start:end], text[end:]
-
-    def _glance(self, phrase: str) -> Work[Outcome]:
-        """A quick translation that is only looked at, never shown."""
-        words = " ".join(SLOT.sub(" ", phrase).split())
-        if self._vocabulary.count(words) > self._longest:
-            return Outcome(phrase)
-        beams = yield [Request(words, is_wide=True), Request(words.rstrip(".") + ".", is_wide=True)]
-        # Models pad a bare phrase out to a sentence, so take the candidate nearest to it in length.
-        plainest = min(chain(*beams), key=lambda hypothesis: abs(weight(hypothesis.text) - weight(words) - 1))
-        return Outcome((plainest.text if words else "") + "".join(SLOT.findall(phrase)))
 
     def _whole(self, text: str) -> Work[Outcome]:
         """`text` has slots for words only."""

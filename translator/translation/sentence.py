@@ -8,6 +8,7 @@ from translator.models.loaded import LoadedModel
 from translator.routing.routes import Step
 from translator.text.rounds import Beam, Hypothesis, Request
 from translator.text.translating import Outcome, SentenceTranslator
+from translator.translation.alignment import align
 
 # Models learn from sentences of about this many pieces at most, and begin to skip on longer ones.
 _LONGEST = 128
@@ -19,9 +20,16 @@ def translate_sentence(model: LoadedModel, step: Step, sentence: str, *, alterna
     source, target = base_language(step.source), base_language(step.target)
     work = SentenceTranslator(sentence, model.tokenizer, source, target, longest, alternatives=alternatives).translate()
     try:
-        requests = next(work)
+        asked = next(work)
         while True:
-            requests = work.send((yield from _beams(model, step, requests)))
+            requests = [request for request in asked if isinstance(request, Request)]
+            beams = iter((yield from _beams(model, step, requests)) if requests else ())
+            answers: list[object] = []
+            for request in asked:
+                answers.append(
+                    next(beams) if isinstance(request, Request) else (yield from align(model, step, request))
+                )
+            asked = work.send(answers)
     except StopIteration as end:
         outcome: Outcome = end.value
         return outcome

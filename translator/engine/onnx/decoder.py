@@ -180,13 +180,14 @@ class _Prediction(Prediction):
         log_probs: list[float] = np.where(model.is_in_output[wanted], found, found - np.logaddexp(0, found)).tolist()
         return log_probs
 
-    def attention(self, row: int) -> Floats:
-        architecture, keys = self._model.architecture, self._keys[row]
-        queries = np.stack([layer[row] for layer in self._queries]).reshape(len(keys), architecture.decoder_heads, -1)
-        scores = np.einsum("lhd,lshd->lhs", queries, keys.reshape(*keys.shape[:2], *queries.shape[1:]))
+    def attention(self, rows: Sequence[int]) -> Floats:
+        architecture, keys = self._model.architecture, self._keys[rows[0]].astype(np.float32)
+        by_head = len(keys), -1, architecture.decoder_heads, keys.shape[-1] // architecture.decoder_heads
+        queries = np.stack([layer[list(rows)] for layer in self._queries]).reshape(by_head)
+        scores = queries.transpose(0, 2, 1, 3) @ keys.reshape(by_head).transpose(0, 2, 3, 1)
         scores *= queries.shape[-1] ** -0.5 if architecture.scales_attention else 1
         weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-        attention: Floats = (weights / weights.sum(axis=-1, keepdims=True)).mean(axis=1)
+        attention: Floats = (weights / weights.sum(axis=-1, keepdims=True)).mean(axis=1).swapaxes(0, 1)
         return attention
 
 

@@ -14,6 +14,7 @@ import torch
 
 from translator.engine.onnx.backend import OnnxBackend
 from translator.engine.onnx.weights import WEIGHTS_FILE, write_weights
+from translator.models.attention import LAYERS_FILE, find_layers
 from translator.models.conversion.agreement import TOLERANCES, distance, sample_translations
 from translator.models.conversion.outliers import without_outliers
 from translator.models.conversion.output_layer import unwritten_pieces
@@ -53,11 +54,12 @@ def _convert_and_check(checkpoint: Path, output: Path, precision: str) -> None:
         tensors = without_outliers(architecture, tensors, torch.cat(states).numpy())
     write_weights(output, architecture, tensors, writable, in_int8=precision == "int8")
     try:
-        found = distance(OnnxBackend(output), expected)
+        found = distance(converted := OnnxBackend(output), expected)
     except Exception as error:  # The checkpoint is sound, since transformers has just run it.
         raise NoGraphError(f"ONNX Runtime failed on it ({type(error).__name__})") from error
     if not found <= TOLERANCES[precision]:
         raise NoGraphError(f"its conversion to {precision} was off by {found:.2g} nats a piece")
+    (output / LAYERS_FILE).write_text(find_layers(converted, tokenizer).model_dump_json(), encoding="utf-8")
 
 
 def main(checkpoint: str, output: str, precision: str) -> int:

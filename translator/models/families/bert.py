@@ -33,6 +33,9 @@ class WordPieceTokenizer(Tokenizer):
     def encode(self, text: str, token: str | None = None, source_token: str | None = None) -> list[str]:
         return list(self._source.encode(text).tokens)
 
+    def encode_source(self, text: str) -> list[str]:
+        return list(self._source.encode(text, add_special_tokens=False).tokens)
+
     def encode_target(self, text: str) -> list[str]:
         return list(self._target.encode(text, add_special_tokens=False).tokens)
 

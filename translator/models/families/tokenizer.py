@@ -36,13 +36,17 @@ class Tokenizer(ABC):
         return []
 
     @abstractmethod
+    def encode_source(self, text: str) -> list[str]:
+        """The text's own pieces. In `encode`, one more follows them."""
+
+    @abstractmethod
     def encode_target(self, text: str) -> list[str]: ...
 
     @abstractmethod
     def decode(self, pieces: Sequence[str]) -> str: ...
 
-    @abstractmethod
-    def count(self, text: str) -> int: ...
+    def count(self, text: str) -> int:
+        return len(self.encode_source(text))
 
     @abstractmethod
     def can_spell(self, text: str) -> bool: ...
@@ -84,9 +88,6 @@ class SentencePieceTokenizer(Tokenizer):
             else:  # Spelling a piece out keeps a typed token plain text, and rescues one that the vocabulary lacks.
                 pieces.extend(char if char in self.vocabulary else UNKNOWN for char in piece)
         return pieces
-
-    def count(self, text: str) -> int:
-        return len(self.encode_source(text))
 
     def can_spell(self, text: str) -> bool:
         """Whether the model sees the text as it is. SentencePiece reads "²" as "2", and "…" as "..."."""
