@@ -12,7 +12,7 @@ from workbench import WORK, parallel
 from translator import Settings, Translator
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Step
-from translator.text.document import split_text
+from translator.text.passage import split_text
 from translator.translation.sentence import translate_sentence
 
 # Their vocabulary cannot spell the starter's Czech and Russian.

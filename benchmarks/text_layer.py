@@ -15,7 +15,7 @@ from sacrebleu import CHRF
 
 from translator import Translator
 from translator.evaluation.files.test_sets import read_test_set
-from translator.text.document import split_text
+from translator.text.passage import split_text
 from translator.text.translating import CUT
 from translator.translation.sentence import translate_bare, translate_sentence
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from translator import Settings, Translator
-from translator.text.html import Page
 
 FILES = [Path(__file__).parent / "cases" / name for name in ("text.jsonl", "numbers.jsonl", "markup.jsonl")]
 CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
@@ -42,13 +41,11 @@ def skeleton(text):
 @pytest.mark.parametrize("models", ["starter", "stand_ins"])
 def test_case(request, models, case):
     translator, text = request.getfixturevalue(models), case["text"]
-    page = Page(text) if case.get("format") == "html" else None
-    results = translator.compare_many(page.passages if page else [text], case["target"], case["source"])
+    result = translator.compare(text, case["target"], case["source"], format=case.get("format"))
     for name in ["direct"] if "en" in (case["source"], case["target"]) else ["direct", "bridged"]:
-        routes = [getattr(result, name) for result in results]
-        output = page.join([route.text for route in routes]) if page else routes[0].text
+        output = (route := getattr(result, name)).text
         assert (output == text) == case.get("unchanged", False)
-        assert all((step.model == "starter") == (models == "starter") for step in routes[0].steps)
+        assert all((step.model == "starter") == (models == "starter") for step in route.steps)
         assert {kept: output.count(kept) for kept in case.get("keep", ())} == {
             kept: text.count(kept) for kept in case.get("keep", ())
         }
@@ -56,7 +53,7 @@ def test_case(request, models, case):
         if "skeleton" in case:
             assert skeleton(output) == skeleton(text)
         if "sentences" in case:
-            assert sum(len(route.sentences) for route in routes) == case["sentences"]
+            assert len(route.sentences) == case["sentences"]
         if "pattern" in case:
             assert re.search(case["pattern"], output)
         if "upper" in case:

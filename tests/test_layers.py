@@ -3,6 +3,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "translator"
 LAYERS = ["cli", "web", "training", "evaluation", "service", "comparison", "translation", "models", "engine"]
+LAYERS += ["formats", "detection", "text"]
 
 
 def test_imports_point_only_down_the_layers():

@@ -24,8 +24,8 @@ def test_a_paragraph_that_no_model_serves_is_named_and_fails_nothing(starter):
     assert "One paragraph is in Finnish, and left unchanged." in result.notes
 
 
-def test_a_third_language_is_named(starter):
-    result = starter.translate(f"{GERMAN} {GERMAN} {GERMAN}\n\n{FRENCH}", "en")
+def test_a_third_language_is_named_where_the_source_is_set(starter):
+    result = starter.translate(f"{GERMAN} {GERMAN} {GERMAN}\n\n{FRENCH}", "en", "de")
     assert "One paragraph is in French, and read as German." in result.notes
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -58,8 +59,9 @@ def test_with_english_at_one_end_there_is_a_bridge_only_through_another_language
 
 
 def test_a_sentence_longer_than_the_model_s_positions_is_translated_whole(starter):
-    text = "I have a dog and " * 130 + "a cat"
-    assert len(starter.translate(text, "de", "en").text.split()) > len(text.split()) / 2
+    clauses = [f"Tom has {number} books" for number in range(120, 240)]
+    translated = starter.translate(" and ".join(clauses), "de", "en").text
+    assert sorted(map(int, re.findall(r"\d+", translated))) == list(range(120, 240))
 
 
 def test_each_of_many_texts_has_its_own_language(starter):

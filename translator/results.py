@@ -1,7 +1,7 @@
 """What the translator returns. `to_dict` gives the JSON of the command line."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from translator.errors import TranslatorError
@@ -39,6 +39,13 @@ class Sentence:
     intermediate: str | None = None  # In the bridge's language.
     warnings: tuple[str, ...] = ()
     alternatives: tuple[str, ...] = ()  # The last step's other candidates, the best first.
+    language: str | None = None  # Of its source, where that is not the rest of the text's.
+    with_marks: "Sentence | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def marked(self) -> "Sentence":
+        """As the text layer has it, with marks in place of its format's markup."""
+        return self.with_marks or self
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,9 @@ class Translation:
     model_warnings: tuple[str, ...] = ()
     via: str | None = None  # The language that the last of several steps read.
     intermediate: str | None = None  # The text in that language.
+    alternatives: tuple[
+        str, ...
+    ] = ()  # If asked for: the text with each sentence's second candidate, third, and so on.
 
     @property
     def english(self) -> str | None:

@@ -12,6 +12,7 @@ from translator.comparison import RouteName, RouteOption, compared, unchanged, u
 from translator.detection import Detector
 from translator.engine.workers import Scheduler
 from translator.errors import InputError, NoRouteError, TranslatorError
+from translator.formats import Format
 from translator.languages import base_language, language_name, parse_language
 from translator.models.library import Library
 from translator.models.local import STARTER_ID
@@ -37,6 +38,7 @@ from translator.translation.workspace import Workspace
 class Options(TypedDict, total=False):
     route: RouteOption
     via: str | None
+    format: Format | None
     models: Mapping[RouteName, Sequence[str | None]] | None  # For each route, a name or None for each step.
     watch: Callable[[str, Progress], None] | None
     alternatives: bool  # These three are as in a `TranslationRequest`.
@@ -82,6 +84,7 @@ class Translator:
         both = with_models(usual_routes(via), options.pop("models", None) or {}, self.models.any_card)
         routes = {str(route): both[route]} if route in both else both
         read = self.read(texts, target, source, **options | {"via": via})
+        options.pop("format", None)
         request = TranslationRequest(read, routes, both.values(), **cast(dict[str, Any], options))
         with self.run(replace(request, recommends_at_once=is_recommended, spares_weak_routes=is_recommended)) as run:
             for state in run:
@@ -106,9 +109,8 @@ class Translator:
         def can_serve(language: str, target: str) -> bool:
             return bool(Availability(self.plan(language, target, via=options.get("via")), self._library).serving)
 
-        return read_texts(
-            texts, target, source, self._detector, can_serve, options.get("cancellation") or Cancellation()
-        )
+        cancellation = options.get("cancellation") or Cancellation()
+        return read_texts(texts, target, source, options.get("format"), self._detector, can_serve, cancellation)
 
     def run(self, request: TranslationRequest) -> Run:
         return Run(request, self._planner, self._shared)

@@ -26,6 +26,13 @@ def test_a_pipe_gets_the_translation_alone_with_the_file_s_own_line_ends(with_le
     assert result.stdout == "{}\r\n\r\n{}\r\n".format(*ENGLISH)
 
 
+def test_a_file_s_format_follows_its_name_unless_it_is_given(with_learnt, tmp_path):
+    (path := tmp_path / "in.MD").write_text(f"{QUESTION}\n\n    {ANSWER}\n", encoding="utf-8")
+    by_name, given = (with_learnt("translate", "--to", "en", "-i", path, *more) for more in ((), ("--format", "text")))
+    assert by_name.stdout == f"{ENGLISH[0]}\n\n    {ANSWER}\n"
+    assert given.stdout == f"{ENGLISH[0]}\n\n    {ENGLISH[1]}\n"
+
+
 @pytest.mark.parametrize(
     ("via", "heading", "text"),
     [

@@ -126,6 +126,12 @@ def test_a_number_that_the_model_leaves_out_is_required_before_the_sentence_is_c
     assert (end.value.value.text, end.value.value.warnings) == ("Nimm heute 2,5 mg.", ())
 
 
+@pytest.mark.parametrize("stray", ["X4", "x2", "Х3", "X12"])
+def test_a_placeholder_that_the_model_invents_never_reaches_the_result(stray):
+    assert run("Give {a} to me.", lambda _: f"Gib mir X1 {stray}.").text == "Gib mir {a}."
+    assert run("Give {a} to X4.", lambda _: "Gib X1 an X4.").text == "Gib {a} an X4."
+
+
 def test_a_hidden_number_is_written_for_the_target():
     assert "1.759" in run("Es kostet 1,759 Euro am Tag.", MODELS["copies nothing"], "de", "en").text
 
@@ -181,6 +187,10 @@ def test_markup_follows_its_words_and_the_sentence_stays_whole(sentence, expecte
         ("We ate <b>potatoes</b> at home.", "Chez nous, on a mangé des <b>pommes de terre</b>."),
         ("We ate potatoes <b>at home</b>.", "<b>Chez nous</b>, on a mangé des pommes de terre."),
         ("We ate[1] potatoes at home.", "Chez nous, on a mangé[1] des pommes de terre."),
+        (
+            "We ate<sup><a>[1]</a></sup> potatoes at home.",
+            "Chez nous, on a mangé<sup><a>[1]</a></sup> des pommes de terre.",
+        ),
         ("<i>We ate <b>potatoes</b></i> at home.", "Chez nous, <i>on a mangé des <b>pommes de terre</b></i>."),
     ],
 )
@@ -188,6 +198,14 @@ def test_a_pair_encloses_all_the_words_of_its_own_and_no_added_article(sentence,
     words = {"Chez": "at", "nous": "home", ",": "", "on": "We", "a": "ate", "mangé": "ate", "des": "ate potatoes"}
     words |= dict.fromkeys(("pommes", "de", "terre"), "potatoes")
     assert run(sentence, lambda _: "Chez nous, on a mangé des pommes de terre.", words=words).text == expected
+
+
+def test_markup_never_parts_an_apostrophe_from_its_shortened_word():
+    words = {"un": "a", "verre": "glass", "d": "glass water", "'": "", "eau": "water", "Voici": "Here is"}
+    assert (
+        run("Here is a <b>water glass</b>.", lambda _: "Voici un verre d'eau.", words=words).text
+        == "Voici un <b>verre d'eau</b>."
+    )
 
 
 @pytest.mark.parametrize("count", [1, 40])

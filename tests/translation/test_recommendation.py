@@ -12,7 +12,7 @@ from translator.models.library import Library
 from translator.progress import silent
 from translator.results import Sentence
 from translator.routing.routes import Route
-from translator.text.document import split_text
+from translator.text.passage import split_text
 from translator.translation import recommendation
 
 DOG, WRONG = "J'ai un chien.", "Nous aimons la musique."

@@ -12,7 +12,7 @@ from translator.cancellation import Cancellation
 from translator.engine.batches import SearchBatch
 from translator.errors import DownloadNeededError, NoRouteError
 from translator.results import Detection
-from translator.text.document import split_text
+from translator.text.passage import split_text
 from translator.translation import route
 from translator.translation.request import RouteRequest, TranslationRequest
 from translator.translation.source import SourceText

@@ -140,10 +140,11 @@ def test_html_keeps_its_markup_with_inline_tags_inside_their_sentence(api):
     source = f'<p title="{DOG}">Ich habe einen <a href="/a?b&amp;c">Hund</a>.</p>\n{kept}<li>Wo ist <code>ls -l</code>?'
     reply = translated(api, q=[source, "<hr>"], source="auto", format="html", alternatives=2)
     first, rest = reply["translatedText"][0].split("\n")
-    assert re.fullmatch(rf'<p title="{DOG}">[^<]+ <a href="/a\?b&amp;c">\w+</a>[^<]+</p>', first)
-    assert first.count("Hund") == 1
+    assert re.fullmatch(r'<p title="[^"<]+">[^<]+ <a href="/a\?b&amp;c">\w+</a>[^<]+</p>', first)
+    assert "Hund" not in first
     assert re.fullmatch(re.escape(kept) + r"<li>(?!Wo ).+<code>ls -l</code> ?\?", rest)
-    assert (reply["translatedText"][1], reply["alternatives"]) == ("<hr>", [[], []])
+    assert (reply["translatedText"][1], reply["alternatives"][1]) == ("<hr>", [])
+    assert [kept in other for other in reply["alternatives"][0]] == [True, True]
     assert reply["detectedLanguage"][0]["language"] == "de"
 
 
@@ -307,6 +308,18 @@ def test_the_documentation_marks_required_fields_and_its_examples_run(starter, b
         == starter.translate(f"{ANSWER}\n'1'", "en", "de").text
     )
     tab.close()
+
+
+def test_compare_takes_a_format(api):
+    fields = {"q": f"{DOG}\n\n    {DOG}", "target": "fr", "route": "direct"}
+    assert api.post("/compare", json=fields | {"format": "markdown"}).json()["text"].endswith(f"\n\n    {DOG}")
+    assert DOG not in api.post("/compare", json=fields).json()["text"]
+
+
+def test_alternatives_leave_the_paragraphs_that_are_in_the_target_language(api):
+    kept = "We will meet again at the station tomorrow morning.\n\n"
+    reply = translated(api, q=kept + "Ich habe heute keine Zeit.", source="auto", target="en", alternatives=2)
+    assert [text.startswith(kept) for text in reply["alternatives"]] == [True, True]
 
 
 def test_html_in_two_languages_keeps_what_is_in_the_target_language(api):

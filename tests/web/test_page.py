@@ -32,6 +32,20 @@ def test_a_german_text_appears_by_both_routes(learnt, visit):
     assert "Bushaltestelle" not in page.tab.evaluate("JSON.stringify([localStorage, location.href])")
 
 
+def test_a_text_with_markup_can_be_read_as_its_format_which_a_reload_keeps(learnt, visit):
+    page = visit(learnt)
+    choice = page.tab.get_by_label("Read the text as")
+    page.translate(QUESTION)
+    expect(page.sentences("direct")).to_have_count(1)
+    expect(choice).to_be_hidden()
+    page.translate(f'<p title="{ANSWER}">{QUESTION}</p>')
+    choice.select_option("html")
+    for _ in range(2):
+        expect(page.sentences("direct")).to_have_text([f'<p title="{DIRECT[1]}">', f"{DIRECT[0]}</p>"])
+        page.tab.reload()
+    expect(choice).to_have_value("html")
+
+
 def test_a_column_fills_while_the_other_downloads_and_then_fails(german_french_hub, make_translator, visit):
     gate = german_french_hub.hold("opus-mt-en-fr")
     page = visit(make_translator(), {"to": "fr", "from": "de", "text": QUESTION})

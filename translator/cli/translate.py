@@ -11,6 +11,7 @@ from rich.text import Text
 from translator.cli import console
 from translator.comparison import ROUTE_NAMES, RouteName, RouteOption, route_title
 from translator.errors import InputError
+from translator.formats import Format, format_of
 from translator.languages import language_name
 from translator.results import Comparison, Translation
 from translator.service import Translator
@@ -28,6 +29,7 @@ def translate(
     via: console.ViaOption = None,
     model: Annotated[str | None, typer.Option(help="The model of the direct route.")] = None,
     bridge: Annotated[str | None, typer.Option(metavar="FIRST,SECOND", help="The models of the bridged route.")] = None,
+    format: Annotated[Format | None, typer.Option(help="Default: by the name of --input, else text.")] = None,
     lines: console.LinesOption = False,
     file: console.InputOption = None,
     as_json: console.JsonOption = False,
@@ -47,8 +49,11 @@ def translate(
     wanted: RouteOption = route or _default_route(
         list(models), wants_both=as_json or sys.stdout.isatty() or bool(via and model)
     )
+    format = format or (format_of(file) if file and not lines else None)
     with console.progress_display() as show:
-        results = Translator().compare_many(texts, target, source, route=wanted, via=via, models=models, watch=show)
+        results = Translator().compare_many(
+            texts, target, source, route=wanted, via=via, format=format, models=models, watch=show
+        )
 
     if as_json:
         for result in results:

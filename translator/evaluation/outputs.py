@@ -8,10 +8,11 @@ from translator import __version__
 from translator.cancellation import Cancellation
 from translator.errors import InputError, NoRouteError
 from translator.evaluation.records import MadeBy
+from translator.formats.text import parse
 from translator.progress import Progress, Report
 from translator.results import Detection, Translation
 from translator.service import Translator
-from translator.text.document import split_text
+from translator.translation.document import split_document
 from translator.translation.request import RouteRequest, TranslationRequest
 from translator.translation.run import RECOMMENDED
 from translator.translation.source import SourceText
@@ -36,7 +37,7 @@ def translate_all(
 ) -> dict[str, Outputs]:
     """By route, and `RECOMMENDED` among several. A failure raises; so does a missing route, unless optional."""
     source, target = pair
-    read = [SourceText(text, Detection(source, 1.0), target, split_text(text, source)) for text in texts]
+    read = [SourceText(text, Detection(source, 1.0), target, split_document(parse(text), source)) for text in texts]
     request = TranslationRequest(
         read, routes, (), recommends_among, bool(recommends_among), cancellation=cancellation or Cancellation()
     )

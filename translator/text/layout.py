@@ -73,12 +73,14 @@ def prose_of(text: str) -> str:
     return regex.sub(rf"[\s{WORD}{BLOCK}]++", " ", masked.replace(OPENER, "").replace(BESIDE, " "))
 
 
-def prose_runs(masked: str) -> Iterator[tuple[int, str]]:
+def prose_runs(masked: str, *, is_wrapped: bool = False) -> Iterator[tuple[int, str]]:
     """Each run's start and text. In a hard-wrapped paragraph a run spans lines, with spaces over the breaks."""
     for paragraph in _paragraphs(masked):
-        joins = wrapped_breaks(
-            [line.content for line in paragraph], [masked[line.start : line.end] for line in paragraph]
-        )
+        contents = [line.content for line in paragraph]
+        if is_wrapped:
+            joins = {index for index, content in enumerate(contents[:-1]) if not content.endswith("  ")}
+        else:
+            joins = wrapped_breaks(contents, [masked[line.start : line.end] for line in paragraph])
         start, parts = paragraph[0].start, []
         for index, line in enumerate(paragraph):
             parts.append(masked[line.start : line.end])

@@ -11,7 +11,9 @@ from translator.text.rounds import Alignment, Pairing, Work
 from translator.text.template import SLOT, Slot
 
 Extent = tuple[int, int]
-_UNIT = regex.compile(rf"[\w--[{UNSPACED}]]++(?:-\w++|(?<=\d)[.,:/' \u00a0\u202f]\d\w*+)*+|(?=\S)\X", regex.V1)
+_WORD = rf"[\w--[{UNSPACED}]]++(?:-\w++|(?<=\d)[.,:/' \u00a0\u202f]\d\w*+)*+"
+# An apostrophe belongs to the shortened word: the d' of d'eau, the 's of Tom's.
+_UNIT = regex.compile(rf"(?i){_WORD}(?:['’](?=[aeiouhàâéèêîôœ]))?|(?<=\w)['’]{_WORD}|(?=\S)\X", regex.V1)
 
 
 def units_of(text: str) -> list[Extent]:

@@ -17,6 +17,7 @@ _OTHER_NUMBERS = ("13", "100", "18", "19", "45", "14", "16", "17", "35")
 _FOR_WORDS = (_CODES, NAMES, _ROUND_NUMBERS, NAMES[::-1])
 _FOR_NUMBERS = (_ROUND_NUMBERS, _OTHER_NUMBERS, _CODES, NAMES)
 ATTEMPTS = len(_FOR_WORDS)
+_LIKE_A_CODE = regex.compile(r" ?(?:X|\b[xХ])\d++")
 _CASED = r"[\p{Lu}\p{Ll}\p{N}]"
 
 
@@ -64,7 +65,14 @@ class ModelInput:
                 continue
             for mark, match in reversed(list(zip(group, found, strict=True))):
                 text = text[: match.start()] + mark + text[match.end() :]
-        return Reading(text, tuple(lost))
+        return Reading(self._without_stray_codes(text), tuple(lost))
+
+    def _without_stray_codes(self, text: str) -> str:
+        """A model that is given X1 to X3 may well go on to X4."""
+        if not any(self.shown[mark] in _CODES for mark in self.hidden):
+            return text
+        written = SLOT.sub(lambda mark: "" if mark[0] in self.hidden else self.shown[mark[0]], self.template).casefold()
+        return _LIKE_A_CODE.sub(lambda code: code[0] if code[0].strip().casefold() in written else "", text).strip()
 
 
 def with_placeholders(

@@ -1,14 +1,11 @@
 """Finds what must not be translated, whatever the model: addresses, placeholders, code, markup and emoji."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import regex
 
 from translator.text.characters import UNSPACED
-
-# A "word" takes part in the sentence's grammar. The others stand beside its words, and the sentence reads without them.
-Role = Literal["word", "open", "close", "point"]
+from translator.text.marks import MARK, MARKS, Role, read_mark
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ EMOJI = (
 _GLUED = rf"[{UNSPACED}\p{{Hangul}}]"
 _URL_PART = (
     rf"(?:(?<![A-Za-z0-9]){_GLUED}|"
-    rf"[^\s<>\"`()\[\]{{}}|«»“”„\u3000-\u303f\uff00-\uff65\p{{Extended_Pictographic}}{_GLUED}])"
+    rf"[^\s<>\"`()\[\]{{}}|«»“”„\u3000-\u303f\uff00-\uff65\p{{Extended_Pictographic}}{MARKS}{_GLUED}])"
 )
 _W = rf"[\w--{_GLUED}]"
 _URL_REST = rf"(?:{_URL_PART}|\({_URL_PART}*+\)|\[{_URL_PART}*+\]|\{{{_URL_PART}*+\}})*(?<![.,;:!?'’*…])"
@@ -81,6 +78,7 @@ _ICU_SYNTAX = (
 
 # Earlier alternatives win. Scans are bounded, or stop at the next opener, so that hostile text takes linear time.
 _PATTERNS = {
+    "mark": MARK.pattern,
     "element": r"(?is:<(?P<raw>script|style|code|pre|kbd|samp)\b[^<>]*+>(?:(?!<(?P=raw)\b).)*?</(?P=raw)\s*>)",
     "comment": r"(?s:<!--(?:(?!<!--).)*?-->)|<[!?][A-Za-z][^<>]{0,2000}+>",
     "code": (
@@ -109,7 +107,7 @@ _PATTERNS = {
     "escape": r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#x[0-9a-fA-F]{1,6});|(?:\\[nrt])++|\\[*_`#\[\]]",
     "accelerator": r"(?<!\S)&(?=\p{L}{2})",
     "colour": r"\x1b\[[\d;]{0,40}[A-Za-z]",
-    "filler": r"(?P<filling>[.\-_=*~#·•…])(?P=filling){3,}+|\p{Co}++",
+    "filler": rf"(?P<filling>[.\-_=*~#·•…])(?P=filling){{3,}}+|[\p{{Co}}--[{MARKS}]]++",
     "exclamations": r"(?<=[!?])[!?]{2,}+",
     "emphasis": r"\*{1,3}+|_{1,3}+|~~",
 }
@@ -151,8 +149,11 @@ def _classify(match: regex.Match[str], text: str) -> Span | None:
     start, end = match.span()
     kind = next(kind for kind in _PATTERNS if match[kind] is not None)
     is_block = "\n" in match[0] or "\r" in match[0]
+    if kind == "mark":
+        number, role = read_mark(match[0])
+        return Span(start, end, role, f"mark {number}")
     if kind in ("tag", "bbcode"):
-        role: Role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
+        role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
         return Span(start, end, role, match["name"].lower(), is_block or _is_block_tag(match, text))
     if kind == "element":
         name = match["raw"].lower()

@@ -9,9 +9,10 @@ import regex
 
 from translator.languages import script_of
 from translator.text.characters import LETTER, QUOTES, UNSPACED, normalise
+from translator.text.marks import Role
 from translator.text.numbers import CODE, NUMBER, UNIT
 from translator.text.quantities import with_source_values
-from translator.text.spans import Role, Span, find_spans, pair_up
+from translator.text.spans import Span, find_spans, pair_up
 
 _FIRST_SLOT = 0xF0000
 SLOT = regex.compile(r"[\U000f0000-\U000ffffd]")
@@ -106,7 +107,7 @@ class Template:
         self.slots[closer] = replace(self.slots[closer], role="close", partner=opener)
 
     def _cover_spans(self, sentence: str) -> str:
-        spans = [span for span in find_spans(sentence) if not _is_escaped_letter(sentence, span)]
+        spans = _without_empty_pairs([s for s in find_spans(sentence) if not _is_escaped_letter(sentence, s)], sentence)
         marks = [self._add(Slot(sentence[span.start : span.end], span.role)) for span in spans]
         for one, other in pair_up(spans).items():
             if one < other:
@@ -215,6 +216,22 @@ class Template:
             return self._add(Slot(SLOT.sub(lambda mark: self.slots[mark[0]].text, run[0]), "word"))
 
         return regex.sub(rf"[{words}](?:[ ./:-]?[{words}])++", merge, text)
+
+
+def _without_empty_pairs(spans: list[Span], sentence: str) -> list[Span]:
+    """A pair around no words, such as the link of a note's mark, is one point. Else it would be put around some."""
+    done: list[Span] = []
+    bare: list[int] = []  # The openers since the last word, by their places in `done`.
+    for span in spans:
+        if span.role == "word" or (done and sentence[done[-1].end : span.start].strip()):
+            bare.clear()
+        if span.role == "close" and bare and done[bare[-1]].pair == span.pair:
+            first = bare.pop()
+            done[first:] = [Span(done[first].start, span.end, "point")]
+            continue
+        bare = [*bare, len(done)] if span.role == "open" else bare if span.role == "point" else []
+        done.append(span)
+    return done
 
 
 def _is_escaped_letter(sentence: str, span: Span) -> bool:

@@ -1,7 +1,7 @@
 """Settles what to translate in a text whose paragraphs are in different languages."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,7 +11,7 @@ from translator.cancellation import Cancellation
 from translator.detection import Detector
 from translator.languages import base_language, language_name
 from translator.results import Detection
-from translator.text.document import Document
+from translator.translation.document import Document
 
 
 @dataclass(frozen=True)
@@ -40,22 +40,22 @@ class Paragraphs:
     def _is_own(self, found: Detection) -> bool:
         return bool(found.is_sure and found.language and base_language(found.language) == self._language)
 
-    def main_other(self, is_served: Callable[[str], bool]) -> Detection | None:
-        """Of the other languages that can be translated, the one with the most prose."""
+    def others(self, is_served: Callable[[str], bool]) -> list[Detection]:
+        """The other languages that can be translated, those with the most prose first."""
         lengths, detections = Counter[str](), {}
         for paragraph in self._foreign:
             text = " ".join(self._document.sentences[place] for place in paragraph.places)
             if _is_prose(text) and is_served(paragraph.language):
                 lengths[paragraph.language] += len(text)
                 detections[paragraph.language] = paragraph.detection
-        return detections[lengths.most_common(1)[0][0]] if lengths else None
+        return [detections[language] for language, _ in lengths.most_common()]
 
-    def without(self, languages: set[str]) -> tuple[Document, frozenset[str]]:
-        """The document with what is in these languages left as it is, and those sentences."""
-        sentences = self._document.sentences
+    def without(self, languages: Collection[str]) -> tuple[Document, list[str]]:
+        """The document with what is in these languages left as it is, and the language of each sentence in it."""
         foreign = {place: paragraph.language for paragraph in self._foreign for place in paragraph.places}
-        left = {place for place in range(len(sentences)) if foreign.get(place, self._language) in languages}
-        return self._document.leaving(left), frozenset(sentences[place] for place in left)
+        own = [foreign.get(place, self._language) for place in range(len(self._document.sentences))]
+        left = {place for place, language in enumerate(own) if language in languages}
+        return self._document.leaving(left), [language for language in own if language not in languages]
 
 
 def _is_prose(text: str) -> bool:

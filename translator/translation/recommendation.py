@@ -10,8 +10,8 @@ from translator.models.loaded import LoadedModel
 from translator.progress import Progress, Report
 from translator.results import Sentence, Translation
 from translator.routing.routes import Route, Step
-from translator.text.document import Document
 from translator.text.layout import prose_of
+from translator.translation.document import Document
 from translator.translation.workspace import Workspace
 
 _LENGTH_POWER = 1.5  # Above 1, since models favour the candidate that leaves something out. Chosen on validation data.
@@ -45,6 +45,7 @@ def recommend(
 def _pick(candidates: Candidates, judges: dict[Step, LoadedModel], space: Workspace) -> Task[int]:
     """Each route's last model scores all the candidates, given what that model read."""
     scope = space.scope, *((judges[step].version, step.source, step.target) for step, _ in candidates)
+    candidates = tuple((step, sentence.marked) for step, sentence in candidates)
     key = repr([(sentence.intermediate or sentence.source, sentence.text) for _, sentence in candidates])
     if (pick := space.picks.get(scope, key)) is not None:
         return pick
@@ -67,7 +68,8 @@ def _pick(candidates: Candidates, judges: dict[Step, LoadedModel], space: Worksp
 def _soundest(row: Sequence[Sentence], routes: Sequence[Route]) -> Candidates:
     """A sentence that failed a check loses, and after that a weak route, whose model is no judge either."""
     faults = [(bool(sentence.warnings), route.is_weak) for sentence, route in zip(row, routes, strict=True)]
-    return tuple((routes[index].steps[-1], row[index]) for index, fault in enumerate(faults) if fault == min(faults))
+    soundest = tuple((routes[at].steps[-1], row[at]) for at, fault in enumerate(faults) if fault == min(faults))
+    return soundest[:1] if row[0].language else soundest  # These models cannot judge another language's sentence.
 
 
 def _joined(document: Document, versions: Sequence[Translation], best: Iterator[Sentence]) -> Translation:
@@ -75,7 +77,7 @@ def _joined(document: Document, versions: Sequence[Translation], best: Iterator[
     sentences = tuple(islice(best, len(document.sentences)))
     steps = tuple(step for version in versions for step in version.steps)
     warnings = tuple(dict.fromkeys(warning for version in versions for warning in version.model_warnings))
-    text = document.join([sentence.text for sentence in sentences], steps[-1].target)
+    text = document.join([sentence.marked.text for sentence in sentences], steps[-1].target)
     return Translation(text, steps, sentences, max(version.seconds for version in versions), warnings)
 
 

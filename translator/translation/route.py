@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
 
@@ -12,8 +12,8 @@ from translator.models.loaded import LoadedModel
 from translator.progress import Progress
 from translator.results import Sentence, Translation
 from translator.routing.routes import Route, Step
-from translator.text.document import Document
 from translator.translation.availability import Availability
+from translator.translation.document import Document
 from translator.translation.request import TranslationRequest
 from translator.translation.sentence import translate_sentence
 from translator.translation.workspace import Workspace
@@ -26,10 +26,14 @@ def translate_by(
     request: TranslationRequest,
     availability: Availability,
     documents: Sequence[Document],
+    foreign: Mapping[int, Sentence],
     space: Workspace,
     update: Callable[..., None],
 ) -> None:
-    """`update` is given each change to the route's state, and at last its translations."""
+    """`update` is given each change to the route's state, and at last its translations.
+
+    `foreign` has the sentences that were translated from another language, by their places in all the documents.
+    """
     failures: list[Exception] = []
 
     def open_model(route: Route, step: Step) -> LoadedModel:
@@ -47,15 +51,18 @@ def translate_by(
             failures.append(error)
             return Sentence(source, source, route.via and source, (FAILED,))
 
-    sources, places = [sentence for document in documents for sentence in document.unwrapped], defaultdict(list)
+    owners = [(document, place) for document in documents for place in range(len(document.sentences))]
+    sources, places = [sentence for document in documents for sentence in document.sentences], defaultdict(list)
     for place, source in enumerate(sources):
-        places[source].append(place)
-    done: dict[int, Sentence] = {}
+        if place not in foreign:
+            places[source].append(place)
+    done = dict(foreign)
     with ExitStack() as in_use:
         route, models = availability.fetch(request.routes[name], open_model)
         started = time.perf_counter()
         for results in space.work(map(translate_or_flag, places)):
-            done |= {place: sentence for sentence in results.values() for place in places[sentence.source]}
+            for sentence in results.values():
+                done |= {p: owners[p][0].shown(owners[p][1], sentence) for p in places[sentence.source]}
             if len(done) < len(sources):
                 update(progress=Progress("Translating", len(done), len(sources)), sentences=done)
         seconds_each = (time.perf_counter() - started) / len(sources)
@@ -67,9 +74,15 @@ def translate_by(
 
     def joined(document: Document) -> Translation:
         sentences = tuple(islice(remaining, len(document.sentences)))
-        text = document.join([sentence.text for sentence in sentences], route.steps[-1].target)
-        between = route.via and document.join([sentence.intermediate or "" for sentence in sentences], route.via)
-        return Translation(text, route.steps, sentences, seconds_each * len(sentences), warnings, route.via, between)
+        marked, target = [sentence.marked for sentence in sentences], route.steps[-1].target
+        text = document.join([sentence.text for sentence in marked], target)
+        between = route.via and document.join(
+            [sentence.intermediate or sentence.source for sentence in marked], route.via
+        )
+        ranks = range(max(len(sentence.alternatives) for sentence in marked) if request.alternatives else 0)
+        others = tuple(document.join([(*s.alternatives[rank:], s.text)[0] for s in marked], target) for rank in ranks)
+        seconds = seconds_each * len(sentences)
+        return Translation(text, route.steps, sentences, seconds, warnings, route.via, between, others)
 
     update(progress=None, sentences=done, translations=tuple(map(joined, documents)))
 

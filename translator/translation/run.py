@@ -14,6 +14,7 @@ from translator.cancellation import Cancellation
 from translator.errors import TranslatorError, as_translator_error
 from translator.translation.availability import Availability
 from translator.translation.events import RouteState, TextResult
+from translator.translation.foreign import translate_foreign
 from translator.translation.plan import Planner
 from translator.translation.recommendation import recommend
 from translator.translation.request import TranslationRequest
@@ -81,11 +82,12 @@ class Run:
 
         def run_route(name: str) -> None:
             try:
-                translate_by(name, request, availability, documents, self._space, partial(update, name))
+                translate_by(name, request, availability, documents, foreign[name], self._space, partial(update, name))
             except Exception as error:
                 if not isinstance(error, CancelledError):
                     update(name, sentences={}, error=as_translator_error(error))
 
+        foreign = translate_foreign(texts, request, self._run_apart)
         planned = dict.fromkeys([*request.routes.values(), *request.also_planned])
         plan = self._planner.plan(texts[0].language, texts[0].target, planned)
         availability = Availability(plan, self._space.library)
@@ -117,6 +119,12 @@ class Run:
             return TextResult(text, own, errors, (lambda: best()[index]) if rivals else None)
 
         return [result(index, text) for index, text in enumerate(texts)]
+
+    def _run_apart(self, request: TranslationRequest) -> list[TextResult]:
+        with Run(replace(request, cancellation=self._space.cancellation), self._planner, self._space) as run:
+            for _ in run:
+                pass
+        return run.results or []
 
     def _rounds(self, names: list[str], availability: Availability) -> list[list[str]]:
         """The routes that run at the same time."""

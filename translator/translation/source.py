@@ -2,21 +2,24 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from translator.cancellation import Cancellation
 from translator.detection import Detector
 from translator.errors import InputError
+from translator.formats import parser_for
+from translator.formats.segments import Parsed
 from translator.languages import base_language, language_name, parse_language
 from translator.results import Detection, Guess
-from translator.text.document import Document, split_text
+from translator.translation.document import Document, split_document
 from translator.translation.paragraphs import Paragraphs, notes_on
 
 AUTOMATIC = ("", "auto", "detect")
 NO_WORDS = "The text has no language, so it is left as it is."
 _LEFT = "left unchanged"
+_MOST_OTHER_LANGUAGES = 3  # Each needs models of its own.
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,10 @@ class SourceText:
     document: Document | None  # None where the text has no language, or is in the target language already.
     notes: tuple[str, ...] = ()
     contradiction: Detection | None = None  # What the text is clearly in, where the given source is not that.
-    left: frozenset[str] = frozenset()  # The sentences that stay as they are, because of their paragraph's language.
-    paragraph_notes: tuple[str, ...] = ()  # Those of the notes that say so.
+    partial_notes: tuple[str, ...] = ()  # Those of the notes that are about parts of the text.
+    foreign: Mapping[int, str] = field(
+        default_factory=dict
+    )  # By place, the sentences to translate from another language.
 
     @property
     def language(self) -> str:
@@ -40,7 +45,7 @@ class SourceText:
     def sentence_ids(self) -> list[str]:
         """A sentence keeps its id when others around it are edited, added or removed."""
         seen, ids = Counter[str](), []
-        for sentence in self.document.unwrapped if self.document else ():
+        for sentence in self.document.sentences if self.document else ():
             seen[sentence] += 1
             ids.append(f"s{hashlib.blake2s(sentence.encode(), digest_size=6).hexdigest()}-{seen[sentence]}")
         return ids
@@ -54,11 +59,12 @@ def read_texts(
     texts: Sequence[str],
     target: str,
     source: str | None,
+    format: str | None,
     detector: Detector,
     can_serve: Callable[[str, str], bool],
     cancellation: Cancellation,
 ) -> list[SourceText]:
-    target = parse_language(target)
+    target, parse = parse_language(target), parser_for(format)
     for text in texts:
         try:
             text.encode()
@@ -66,41 +72,56 @@ def read_texts(
             raise InputError(f"The text has half a character at position {error.start}. Copy it again.") from None
     is_served = cache(lambda language: language == base_language(target) or can_serve(language, target))
     is_given = source is not None and source.strip().lower() not in AUTOMATIC
+    parsed = list(map(parse, cancellation.each(texts)))
+    proses = ["\n\n".join(segment.text for segment in own.segments) for own in parsed]
     if source and is_given:
         given = Detection(language := parse_language(source), 1.0)
-        read = [_read(text, given, target, detector.contradiction(text, language)) for text in cancellation.each(texts)]
+        found = [detector.contradiction(prose, language) for prose in cancellation.each(proses)]
+        read = [_read(text, own, given, target, other) for text, own, other in zip(texts, parsed, found, strict=True)]
     else:
-        detections = _detect_together(texts, [detector.detect(text) for text in cancellation.each(texts)], detector)
-        read = [_detected(text, found, target, is_served) for text, found in zip(texts, detections, strict=True)]
-    return [_by_paragraph(text, detector, cancellation, None if is_given else is_served) for text in read]
+        detected = _detect_together(proses, [detector.detect(prose) for prose in cancellation.each(proses)], detector)
+        read = [_detected(*own, target, is_served) for own in zip(texts, parsed, detected, strict=True)]
+    for index, (prose, own) in enumerate(zip(proses, parsed, strict=True)):
+        if read[index].language and prose.count("\n") > 1:
+            read[index] = _by_paragraph(read[index], own, detector, cancellation, None if is_given else is_served)
+    return [_noting(text, *text.document.notes()) if text.document else text for text in read]
+
+
+def _noting(read: SourceText, *notes: str) -> SourceText:
+    return replace(read, notes=read.notes + notes, partial_notes=read.partial_notes + notes) if notes else read
 
 
 def _by_paragraph(
-    read: SourceText, detector: Detector, cancellation: Cancellation, is_served: Callable[[str], bool] | None
+    read: SourceText,
+    parsed: Parsed,
+    detector: Detector,
+    cancellation: Cancellation,
+    is_served: Callable[[str], bool] | None,
 ) -> SourceText:
-    """Leaves paragraphs that are in the target language. `is_served` lets it find a source in the others."""
-    if not read.language or read.text.count("\n") < 2 or not (read.document or is_served):
+    """Leaves paragraphs that are in the target language. `is_served` lets it give the others sources of their own."""
+    if not (read.document or is_served):
         return read
-    target = base_language(read.target)
-    paragraphs = Paragraphs(
-        read.document or split_text(read.text, read.language), read.language, detector, cancellation
-    )
+    target, whole = base_language(read.target), read.document or split_document(parsed, read.language)
+    paragraphs = Paragraphs(whole, read.language, detector, cancellation)
     languages = paragraphs.languages
+    if set(languages) == {target}:  # Then there is nothing to do, or the given source is wrong, which has its own note.
+        return read
+    others = paragraphs.others(lambda language: language != target and is_served(language)) if is_served else []
     if read.document:
-        if set(languages) == {target}:  # Then the given source is wrong, which has its own note.
-            return read
-        source, left, notes = read.detection, {target}, read.notes
-    elif is_served and (other := paragraphs.main_other(is_served)):
-        source, left, notes = other, set(languages) - {base_language(other.language or "")}, ()
+        left = {target}
+    elif others:
+        read, left = replace(read, detection=others.pop(0), notes=()), set(languages)
     else:
-        return replace(read, notes=(*read.notes, *notes_on([lang for lang in languages if lang != target], _LEFT)))
-    main = base_language(source.language or "")
-    misread = [lang for lang in languages if lang not in (*left, main)] if main in languages else []
-    unread = [lang for lang in languages if lang in left]
-    added = (*notes_on(unread, _LEFT), *notes_on(misread, f"read as {language_name(main)}"))
-    document, unchanged = paragraphs.without(left)
-    return replace(
-        read, detection=source, document=document, notes=notes + added, left=unchanged, paragraph_notes=added
+        return _noting(read, *notes_on([language for language in languages if language != target], _LEFT))
+    main = base_language(read.language)
+    apart = {base_language(other.language or "") for other in others[:_MOST_OTHER_LANGUAGES]}
+    document, own = paragraphs.without(left := left - apart - {main})
+    misread = [language for language in languages if language not in (*left, *apart, main)] if main in languages else []
+    return _noting(
+        replace(read, document=document, foreign={place: lang for place, lang in enumerate(own) if lang in apart}),
+        *notes_on([language for language in languages if language in left], _LEFT),
+        *notes_on([language for language in languages if language in apart], "translated from that"),
+        *notes_on(misread, f"read as {language_name(main)}"),
     )
 
 
@@ -122,14 +143,14 @@ def _detect_together(texts: Sequence[str], detections: list[Detection], detector
     return list(map(settled, texts, detections))
 
 
-def _detected(text: str, found: Detection, target: str, is_served: Callable[[str], bool]) -> SourceText:
+def _detected(text: str, parsed: Parsed, found: Detection, target: str, is_served: Callable[[str], bool]) -> SourceText:
     """A doubtful guess that no model serves gives way to a close runner-up. A sure one will be refused by name."""
     if found.is_sure or not found.language or is_served(found.language):
-        return _read(text, found, target)
+        return _read(text, parsed, found, target)
     close = (guess for guess in found.alternatives if guess.confidence >= found.confidence / 4)
     if not (guess := next((guess for guess in close if is_served(guess.language)), None)):
-        return _read(text, found, target)
-    read = _read(text, _promote(found, guess), target)
+        return _read(text, parsed, found, target)
+    read = _read(text, parsed, _promote(found, guess), target)
     note = f"Read as {language_name(guess.language)}. It may be {language_name(found.language)}, which no model serves."
     return replace(read, notes=(note, *read.notes))
 
@@ -139,7 +160,9 @@ def _promote(found: Detection, guess: Guess) -> Detection:
     return Detection(guess.language, guess.confidence, tuple(g for g in guesses if g.language != guess.language))
 
 
-def _read(text: str, source: Detection, target: str, contradiction: Detection | None = None) -> SourceText:
+def _read(
+    text: str, parsed: Parsed, source: Detection, target: str, contradiction: Detection | None = None
+) -> SourceText:
     if source.language is None:
         return SourceText(text, source, target, None, (NO_WORDS,))
     name, notes = language_name(base_language(source.language)), []
@@ -150,7 +173,7 @@ def _read(text: str, source: Detection, target: str, contradiction: Detection | 
         limit = f" No model rewrites it as {language_name(target)}." if is_variety else ""
         notes.append(f"The text is already in {name}, so it is left as it is.{limit}")
         return SourceText(text, source, target, None, tuple(notes), contradiction)
-    document = split_text(text, source.language)
+    document = split_document(parsed, source.language)
     return SourceText(
         text, source, target, document, tuple(notes) if document.sentences else (NO_WORDS,), contradiction
     )

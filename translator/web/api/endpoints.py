@@ -31,14 +31,16 @@ def build(calls: Calls) -> None:
         via: str = "",
         route: str = "both",
         api_key: str = "",
+        format: str = "text",
         request: gr.Request = _FILLED_IN,
     ) -> dict[str, Any]:
         """Translate a text directly and through a bridge language, and recommend the better sentences.
 
         Languages are codes or names. `via` is the bridge's, English if empty. `route` is both, direct or bridged.
+        `format` is text, markdown or html.
         """
         fields = {"q": text, "target": target, "source": source, "via": via, "route": route, "api_key": api_key}
-        result: dict[str, Any] = await answer(request, CompareRequest, calls.answers.compare, **fields)
+        result: dict[str, Any] = await answer(request, CompareRequest, calls.answers.compare, format=format, **fields)
         return result
 
     async def detect(text: str, api_key: str = "", request: gr.Request = _FILLED_IN) -> list[dict[str, Any]]:

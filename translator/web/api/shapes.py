@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, StrictStr, model_validator
 
+from translator.formats import Format
 from translator.web.admission import MOST_CHARACTERS, MOST_OF_A_REQUEST
 
 MOST_ITEMS = 2_000
 
-Format = Literal["text", "html"]
 Routes = Literal["both", "direct", "bridged"]
 Numeral = Annotated[str, Field(pattern=r"^-?[0-9]+$")]
 
@@ -22,6 +22,11 @@ def _or(default: object, given: Any) -> BeforeValidator:
         return default if value in ("", None) else value
 
     return BeforeValidator(read, given | Literal[""] | None)
+
+
+GivenFormat = Annotated[
+    Format, _or("text", Format), Field(description="`text`, `markdown` or `html`. The markup comes back as it was.")
+]
 
 
 def _one_or_many(schema: dict[str, Any]) -> None:
@@ -57,9 +62,7 @@ class DetectRequest(BaseModel):
 class TranslateRequest(DetectRequest):
     source: StrictStr = Field(min_length=1, description="A language's code or name, or `auto`.", examples=["auto"])
     target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
-    format: Annotated[Format, _or("text", Format)] = Field(
-        default="text", description="`text`, or `html`, which translates the text and keeps the markup."
-    )
+    format: GivenFormat = "text"
     alternatives: Annotated[int, _or(0, int | Numeral)] = Field(
         default=0, description="How many other translations to give, at most: the other route's, then the beams'."
     )
@@ -72,6 +75,7 @@ class CompareRequest(DetectRequest):
         default="", description="The bridge's language. English if left out.", examples=["es"]
     )
     route: Annotated[Routes, _or("both", Routes)] = Field(default="both", description="`both`, `direct` or `bridged`.")
+    format: GivenFormat = "text"
 
 
 class Detected(BaseModel):

@@ -6,6 +6,7 @@ import { change, form, place, restore, save, visit } from "./visit.js";
 
 const PAUSE_MILLISECONDS = 300;
 const LONGEST_LINK = 8000;
+const LOOKS_MARKED_UP = /<\/[a-z]|<img |\]\(|\*\*|^(#{1,6} |```)/im; // Only then is the choice of format offered.
 const byId = (id) => document.getElementById(id);
 
 const parts = {}; // What the two Gradio components hand over.
@@ -126,6 +127,8 @@ function afterDrawing() {
 function drawForm() {
   if (byId("text").value !== visit.text) byId("text").value = visit.text;
   byId("blind").control.checked = visit.blind && !byId("blind").control.disabled;
+  const format = visit.format ?? "text";
+  Object.assign(byId("format"), { value: format, hidden: format === "text" && !LOOKS_MARKED_UP.test(visit.text) });
   parts.pickers.forEach((redraw) => redraw());
   const previews = visit.displaced.map(({ text }, index) => new Option(text.slice(0, 60), index));
   Object.assign(byId("restore"), { hidden: !previews.length, title: previews[0]?.text ?? "" });
@@ -163,6 +166,7 @@ async function textToCopy(name) {
   const { texts, link } = await currentView(({ texts, link }) => (name === "link" ? link.to : name in texts));
   const address = new URL(location.pathname, location.origin);
   address.search = new URLSearchParams({ ...link, text: visit.text });
+  if (byId("format").value !== "text") address.searchParams.set("format", visit.format);
   if (name === "link" && address.href.length > LONGEST_LINK) throw new Error("Too long for a link");
   if (name !== "link" && !(name in texts)) throw new Error("There is nothing to copy");
   return name === "link" ? address.href : texts[name];
@@ -197,6 +201,9 @@ function choose(control, changed) {
 function onChange({ target }) {
   if (target === byId("blind").control) {
     visit.blind = target.checked;
+    translate();
+  } else if (target.id === "format") {
+    visit.format = target.value;
     translate();
   } else if (target.id === "earlier" && target.value) {
     restore(visit.displaced[target.value]);

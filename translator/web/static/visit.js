@@ -8,6 +8,7 @@ function fromLink() {
   return {
     link: location.search,
     text: link.get("text") ?? "",
+    format: ["markdown", "html"].find((format) => format === link.get("format")) ?? "text",
     source: link.get("from") ?? "auto",
     target: link.get("to") ?? "fr",
     via: link.get("via") ?? "en",
@@ -24,7 +25,7 @@ function fromLink() {
 // A frame that is loaded again has a new history entry, and some frames are refused storage. So both keep it.
 const tab = storage("sessionStorage");
 const last = JSON.parse(tab.visit ?? "null");
-const isNewLink = !history.state?.visit && /[?&](text|to|from|via|models|blind)=/.test(location.search) && location.search !== last?.link;
+const isNewLink = !history.state?.visit && /[?&](text|to|from|via|models|format|blind)=/.test(location.search) && location.search !== last?.link;
 export const visit = history.state?.visit ?? last ?? fromLink();
 
 export function save() {

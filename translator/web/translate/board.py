@@ -42,7 +42,7 @@ class Board:
     def __init__(self, translator: Translator, visit: Visit, text: SourceText) -> None:
         self._translator, self.text, self.via = translator, text, visit.bridge(text)
         self._is_guess = visit.is_typed and visit.source == DETECT and not _is_telling(text)
-        self._notices = list(text.paragraph_notes)
+        self._notices = list(text.partial_notes)
         self._best: Translation | None = None
         try:
             models = linked_choices(visit, text) | visit.models

@@ -92,7 +92,9 @@ class Handlers:
             yield View(render("translate/placeholder.html", via=visit.via))
             return
         with self._limits.translation(self._limits.visitor(request), len(visit.text)):
-            (text,) = self._translator.read([visit.text], visit.target, visit.source, via=visit.via)
+            (text,) = self._translator.read(
+                [visit.text], visit.target, visit.source, via=visit.via, format=visit.format
+            )
             told["status"] = render("translate/status.html", text=text, is_detected=visit.source == DETECT)
             told["language"] = (text.contradiction or text.detection).language
             if not text.needs_model:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from translator.comparison import DEFAULT_BRIDGE, RouteName, route_title, usual_routes
 from translator.errors import InputError, UnknownLanguageError
+from translator.formats import Format
 from translator.languages import parse_language
 from translator.results import Translation
 from translator.routing.routes import Leg, legs
@@ -25,6 +26,7 @@ class Visit(BaseModel):
     number: int = 0  # Of the request, since requests can arrive in any order.
     is_typed: bool = False  # Sent by a pause in typing, not by the person.
     text: str = ""
+    format: Format = "text"
     source: str = DETECT
     target: str = "fr"
     via: str = DEFAULT_BRIDGE

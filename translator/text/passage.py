@@ -20,7 +20,7 @@ _INVISIBLE_BEFORE = regex.compile(rf"(?r){INVISIBLE}*", regex.V1)
 
 
 @dataclass(frozen=True)
-class Document:
+class Passage:
     gaps: tuple[str, ...]  # One more than there are sentences. Either end may be empty.
     sentences: tuple[str, ...]  # As written: with the gaps, they give the text back exactly.
 
@@ -34,7 +34,7 @@ class Document:
         breaks = [index for index, gap in enumerate(self.gaps[1:-1], start=1) if _BLANK_LINE.search(gap)]
         return [range(start, stop) for start, stop in pairwise([0, *breaks, len(self.sentences)]) if start < stop]
 
-    def leaving(self, places: Container[int]) -> "Document":
+    def leaving(self, places: Container[int]) -> "Passage":
         """With the sentences at these places made part of the gaps."""
         gaps, sentences = [[self.gaps[0]]], []
         for place, sentence in enumerate(self.sentences):
@@ -43,7 +43,7 @@ class Document:
             else:
                 sentences.append(sentence)
                 gaps.append([self.gaps[place + 1]])
-        return Document(tuple(map("".join, gaps)), tuple(sentences))
+        return Passage(tuple(map("".join, gaps)), tuple(sentences))
 
     def join(self, translations: Sequence[str], language: str) -> str:
         """The text with translations in place of its sentences, spaced as `language` spaces them."""
@@ -59,10 +59,11 @@ class Document:
         return "".join(parts)
 
 
-def split_text(text: str, language: str) -> Document:
+def split_text(text: str, language: str, *, is_wrapped: bool = False) -> Passage:
+    """`is_wrapped` says that line breaks are mere spaces. Otherwise that is told from the lines."""
     seen, places = normal_view(text)
     gaps, sentences, position = [], [], 0
-    for offset, run in prose_runs(mask(seen)):
+    for offset, run in prose_runs(mask(seen), is_wrapped=is_wrapped):
         for start, end in _sentences(run, base_language(language)):
             first, last = places[offset + start], places[offset + end]
             invisible = _INVISIBLE_BEFORE.match(text, position, first)
@@ -70,7 +71,7 @@ def split_text(text: str, language: str) -> Document:
             gaps.append(text[position:first])
             sentences.append(text[first:last])
             position = last
-    return Document((*gaps, text[position:]), tuple(sentences))
+    return Passage((*gaps, text[position:]), tuple(sentences))
 
 
 def _sentences(run: str, language: str) -> Iterator[tuple[int, int]]:

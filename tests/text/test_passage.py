@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from translator.text.characters import LETTER, normalise
-from translator.text.document import split_text
+from translator.text.passage import split_text
 from translator.text.spans import find_spans
 
 FRAGMENTS = st.sampled_from(

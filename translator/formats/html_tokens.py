@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 from itertools import accumulate
 from typing import Literal
@@ -37,6 +37,9 @@ _ENDED_BY = {
 }
 _SCOPES, _LISTS = _names("button select table"), _names("dl menu ol ul")  # An implied end reaches no further out.
 _DEEPEST = 50
+_READ_ATTRIBUTES = _names("alt aria-label placeholder title")
+_ATTRIBUTE = re.compile(r"""([^\s/>=]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>"'][^\s>]*+))?""")
+_MENU_GAP = re.compile(r"\s*+[|·•/]?\s*+")
 # The parser would end it at its first ">".
 _SERVER_CODE = re.compile(r"<\?(?:php\b|=)(?:(?!<\?|\?>|</script).)*+\?>", re.DOTALL)
 _BASE = {"sub": re.compile(r"(?<![&\w])\w{1,12}$"), "sup": re.compile(r"(?<![&\w])(?:\d{1,9}|\w{1,2})$")}
@@ -52,20 +55,29 @@ class Token:
     name: str = ""
 
 
+@dataclass(frozen=True)
+class Reading:
+    source: str
+    tokens: list[Token]
+    attributes: list[tuple[int, int]]  # Where the values lie that are to be translated, in order.
+    left: list[str]  # Text that is shown, and is no part of any sentence.
+
+
 class _Reader(HTMLParser):
     """Notes where each token starts, so that it can be cut from the source as it is."""
 
     def __init__(self, source: str) -> None:
         super().__init__()
         self.starts: list[tuple[int, _Role, str]] = []
+        self.attributes: list[tuple[int, int]] = []
+        self.left: list[str] = []
         self._lines = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
         self._open: list[tuple[str, _Role]] = []  # Each element, with the role of the text in it.
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._end_implied(tag)
-        given = {name: (value or "").lower() for name, value in attrs}
-        inside = self.inside()
-        is_kept = tag in _KEPT or given.get("translate") == "no" or "notranslate" in given.get("class", "").split()
+        given, inside = _lowered(attrs), self.inside()
+        is_kept = tag in _KEPT or _opts_out(given)
         if inside == "text" and is_kept:
             inside = "block" if tag in _BLOCKS else "point" if tag in _UNSEEN else "kept"
         elif inside == "block" and given.get("translate") in ("yes", "") and not is_kept:
@@ -75,6 +87,18 @@ class _Reader(HTMLParser):
         else:
             self._open.append((tag, inside))
             self._note_tag(tag, inside, "open")
+        self._note_attributes(tag, given, inside)
+
+    def _note_attributes(self, tag: str, given: dict[str, str], inside: _Role) -> None:
+        if _opts_out(given) or (inside != "text" and tag != "textarea"):
+            return
+        is_button = tag == "input" and given.get("type") in ("button", "reset", "submit") and "name" not in given
+        is_summary = tag == "meta" and given.get("name") == "description"
+        wanted = _READ_ATTRIBUTES | {"value" if is_button else "content" if is_summary else "title"}
+        start = self.starts[-1][0]
+        for found in _ATTRIBUTE.finditer(self.get_starttag_text() or "", len(tag) + 1):
+            if found[2] and found[1].lower() in wanted and "<?" not in found[2]:
+                self.attributes.append((start + found.start(2), start + found.end(2)))
 
     def _end_implied(self, tag: str) -> None:
         for depth in reversed(range(max(0, len(self._open) - _DEEPEST), len(self._open))):
@@ -86,6 +110,7 @@ class _Reader(HTMLParser):
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._note_tag(tag, self.inside(), "point")
+        self._note_attributes(tag, _lowered(attrs), self.inside())
 
     def handle_endtag(self, tag: str) -> None:
         depth = next((depth for depth in reversed(range(len(self._open))) if self._open[depth][0] == tag), None)
@@ -94,6 +119,8 @@ class _Reader(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         self._note(self.inside())
+        if self.inside() != "text" and self._open[-1][0] not in _UNSEEN:
+            self.left.append(data)
 
     def handle_comment(self, data: str) -> None:
         self._note("point" if self.inside() == "text" else self.inside())
@@ -118,13 +145,22 @@ class _Reader(HTMLParser):
         self.starts.append((self._lines[line - 1] + column, role, name))
 
 
-def tokenize(source: str) -> list[Token]:
+def _lowered(attributes: list[tuple[str, str | None]]) -> dict[str, str]:
+    return {name: (value or "").lower() for name, value in attributes}
+
+
+def _opts_out(given: dict[str, str]) -> bool:
+    return given.get("translate") == "no" or "notranslate" in given.get("class", "").split()
+
+
+def tokenize(source: str) -> Reading:
+    reading = _read(source)
     # Empty elements twice: a link around a note's mark is empty once that is a point.
-    tokens = _empty_elements(_scripts(_empty_elements(_read(source))))
-    return list(_soft_breaks(list(_labels(_address_links(tokens)))))
+    tokens = _empty_elements(_scripts(_empty_elements(reading.tokens)))
+    return replace(reading, tokens=list(_soft_breaks(list(_menus(list(_labels(_address_links(tokens))))))))
 
 
-def _read(source: str) -> list[Token]:
+def _read(source: str) -> Reading:
     reader = _Reader(source)
     try:
         reader.feed(_SERVER_CODE.sub(lambda code: code[0][:-1].replace(">", " ") + ">", source))
@@ -135,11 +171,12 @@ def _read(source: str) -> list[Token]:
     role: _Role = "block" if re.match(r"<[a-zA-Z/!?]", rest) else reader.inside()
     starts = [(0, "block", ""), *reader.starts, (len(source) - len(rest), role, "")]
     ends = [*(start for start, _, _ in starts[1:]), len(source)]
-    return [
+    tokens = [
         Token(source[start:end], role, name)
         for (start, role, name), end in zip(starts, ends, strict=True)
         if start < end
     ]
+    return Reading(source, tokens, reader.attributes, reader.left + [rest] * (role != "text"))
 
 
 def _empty_elements(tokens: list[Token]) -> list[Token]:
@@ -214,6 +251,18 @@ def _labels(tokens: list[Token]) -> Iterator[Token]:
             if first.istitle() and len(last.strip()) == len(first.strip()) == 2 and not last.isupper():
                 yield Token("", "block")
         yield token
+
+
+def _menus(tokens: list[Token]) -> Iterator[Token]:
+    """Links with nothing between them but space or a separator are no sentence."""
+    kinds = [(token.role, token.name) for token in tokens]
+    for index, token in enumerate(tokens):
+        if kinds[max(0, index - 1) : index + 2] == [("close", "a"), ("text", ""), ("open", "a")]:
+            yield replace(token, role="block") if _MENU_GAP.fullmatch(token.raw) else token
+        else:
+            yield token
+        if kinds[index : index + 2] == [("close", "a"), ("open", "a")]:
+            yield Token("", "block")
 
 
 def _soft_breaks(tokens: list[Token]) -> Iterator[Token]:

@@ -1,0 +1,85 @@
+"""A parsed text as the sentences of all its segments, and the way from their translations back to a whole."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+
+from translator.formats.segments import Parsed, Segment, segments_in
+from translator.results import Sentence
+from translator.text.leftovers import covered_in, note_on_prose
+from translator.text.passage import Passage, split_text
+
+
+@dataclass(frozen=True)
+class Document:
+    parsed: Parsed
+    passages: tuple[Passage, ...]  # One for each segment.
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """With their format's marks, and on one line."""
+        return [sentence for passage in self.passages for sentence in passage.unwrapped]
+
+    @cached_property
+    def _places(self) -> list[range]:
+        ends = accumulate((len(passage.sentences) for passage in self.passages), initial=0)
+        return [range(start, stop) for start, stop in pairwise(ends)]
+
+    @cached_property
+    def _segments(self) -> list[Segment]:
+        return [segment for segment, own in zip(self.parsed.segments, self._places, strict=True) for _ in own]
+
+    @property
+    def paragraphs(self) -> list[range]:
+        """The places of each one's sentences."""
+        by_passage = zip(self.passages, self._places, strict=True)
+        return [own[found.start : found.stop] for passage, own in by_passage for found in passage.paragraphs]
+
+    def leaving(self, places: Collection[int]) -> "Document":
+        """Without the sentences at these places, which stay as they are."""
+        by_passage = zip(self.passages, self._places, strict=True)
+        kept = (passage.leaving({p - own.start for p in own if p in places}) for passage, own in by_passage)
+        return replace(self, passages=tuple(kept))
+
+    def join(self, translations: Sequence[str], language: str) -> str:
+        """The whole text, from a translation of each sentence with its marks."""
+        by_passage = zip(self.passages, self._places, strict=True)
+        return self.parsed.join([p.join(translations[own.start : own.stop], language) for p, own in by_passage])
+
+    def shown(self, place: int, marked: Sentence) -> Sentence:
+        """The sentence with its format's own markup, as people and programs get it."""
+
+        def show(text: str) -> str:
+            return self._segments[place].show(text, {})
+
+        shown = replace(
+            marked,
+            source=show(marked.source),
+            text=show(marked.text),
+            intermediate=marked.intermediate and show(marked.intermediate),
+            alternatives=tuple(map(show, marked.alternatives)),
+        )
+        return marked if shown == marked else replace(shown, with_marks=marked)
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """What stands before, between and after the sentences, to be shown around them."""
+        passages, gaps = dict(zip(self.parsed.segments, self.passages, strict=True)), [list[str]()]
+        for part in self.parsed.parts:
+            gaps[-1] += [part] if isinstance(part, str) else []
+            for segment in segments_in([part]):
+                if segment is part or passages[segment].sentences:
+                    first, *others = (segment.show(gap, {}) for gap in passages[segment].gaps)
+                    gaps[-1].append(first if segment is part else "\n" + first)
+                    gaps += ([gap] for gap in others)
+        return list(map("".join, gaps))
+
+    def notes(self) -> Iterator[str]:
+        """On prose that no model will see."""
+        covered = chain.from_iterable(covered_in(segment.text) for segment in self.parsed.segments)
+        return filter(None, [note_on_prose(chain(self.parsed.left, covered))])
+
+
+def split_document(parsed: Parsed, language: str) -> Document:
+    return Document(parsed, tuple(split_text(s.text, language, is_wrapped=s.is_wrapped) for s in parsed.segments))

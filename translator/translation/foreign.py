@@ -1,0 +1,55 @@
+"""Translates the sentences that are in another language than the rest of their text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from translator.errors import NoRouteError
+from translator.languages import ENGLISH
+from translator.results import Detection, Sentence, Translation
+from translator.translation.events import TextResult
+from translator.translation.request import RouteRequest, TranslationRequest
+from translator.translation.source import SourceText
+
+_ANY_ROUTE = {"direct": RouteRequest(), "bridged": RouteRequest((ENGLISH,))}
+
+
+def translate_foreign(
+    texts: Sequence[SourceText], request: TranslationRequest, run: Callable[[TranslationRequest], list[TextResult]]
+) -> dict[str, dict[int, Sentence]]:
+    """For each route, by their places in all the texts. Where a language lacks that route, it takes another."""
+    parts, places, start = list[SourceText](), list[list[int]](), 0
+    for text in texts:
+        assert text.document
+        everything = range(len(text.document.sentences))
+        for language in dict.fromkeys(text.foreign.values()):
+            alone = text.document.leaving({place for place in everything if text.foreign.get(place) != language})
+            parts.append(SourceText(text.text, Detection(language, 1.0), text.target, alone))
+            places.append([start + place for place in everything if text.foreign.get(place) == language])
+        start += len(everything)
+    done: dict[str, dict[int, Sentence]] = defaultdict(dict)
+    if not parts:
+        return done
+    routes = {
+        name: RouteRequest(route.via) for name, route in request.routes.items()
+    }  # The models were for its language.
+    own = replace(request, texts=parts, routes=routes, also_planned=(), recommends_among=None, recommends_at_once=False)
+    for result, own_places in zip(run(own), places, strict=True):
+        if not result.translations and all(isinstance(error, NoRouteError) for error in result.errors.values()):
+            (result,) = run(replace(own, texts=[result.source], routes=_ANY_ROUTE))
+        for name in routes:
+            sentences = _sentences(
+                result, result.translations.get(name) or next(iter(result.translations.values()), None)
+            )
+            done[name] |= zip(own_places, sentences, strict=True)
+    return done
+
+
+def _sentences(result: TextResult, translation: Translation | None) -> list[Sentence]:
+    document, language = result.source.document, result.source.language
+    assert document
+    if translation:
+        return [replace(sentence, language=language) for sentence in translation.sentences]
+    warning = f"It is left as it is. {next(iter(result.errors.values()))}"
+    left = (Sentence(source, source, None, (warning,), language=language) for source in document.sentences)
+    return [document.shown(place, sentence) for place, sentence in enumerate(left)]
