@@ -107,8 +107,9 @@ def report(main: list[tuple[str, str]], others: list[tuple[str, str]]) -> None:
         stated, actual = confidence[band].mean(), right[band].mean()
         print(f"| {low:.0%} to {min(high, 1):.0%} | {band.sum()} | {stated:.1%} | {actual:.1%} |")
     known = Evidence().languages
-    unknown = [detector.detect(text).is_sure for language, text in others if language not in known]
-    print(f"{np.mean(unknown):.1%} of {len(unknown)} in languages that it cannot name are surely taken for another")
+    guesses = [(language, detector.detect(text)) for language, text in others if language not in known]
+    unknown = [guess.is_sure and guess.language != language for language, guess in guesses]
+    print(f"{np.mean(unknown):.1%} of {len(unknown)} in languages that are no candidates are surely taken for another")
     others = [(language, text) for language, text in others if language in known]
     share = np.mean([detector.detect(text).language == language for language, text in others])
     print(f"{len(known)} candidates; {share:.1%} of {len(others)} in {len(dict(others))} other languages right")

@@ -97,3 +97,17 @@ def test_any_text_gives_probabilities(detector, text):
     shares = [found.confidence, *(guess.confidence for guess in found.alternatives)]
     assert shares == sorted(shares, reverse=True)
     assert 0 <= sum(shares) <= 1.002
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("ceb", "Dili ko ganahan moadto sa merkado karon kay init kaayo."),
+        ("tl", "Ayaw ko nga pumunta sa palengke ngayon dahil napakainit."),
+        ("sco", "A dinnae ken whaur the fowk frae the toun are gaun tae bide."),
+        ("en", "Tae Kwon Do is taught in the hall on Mondays, and everyone is welcome."),
+        ("ti", "ኣነ ኣብ ገዛ እየ ዘለኹ ምስ ሓወይ"),
+    ],
+)
+def test_a_language_that_no_detector_has_is_told_from_its_close_relative(detector, language, text):
+    assert detector.detect(text).language == language

@@ -132,6 +132,17 @@ def test_a_placeholder_that_the_model_invents_never_reaches_the_result(stray):
     assert run("Give {a} to X4.", lambda _: "Gib X1 an X4.").text == "Gib {a} an X4."
 
 
+def test_an_ornament_is_kept_from_the_model_and_an_arrow_between_words_is_not():
+    requested = []
+    assert (
+        run("← We eat♪ today ★", lambda _: "Wir essen heute", requested=requested, words={"essen": "eat"}).text
+        == "← Wir essen♪ heute ★"
+    )
+    assert requested == ["We eat today"]
+    assert checks.check("← We eat♪", "Wir essen", ("en", "de")) == []
+    assert checks.check("Open File → Save", "Öffne Datei Speichern", ("en", "de"))[0].culprits == ("→",)
+
+
 def test_a_hidden_number_is_written_for_the_target():
     assert "1.759" in run("Es kostet 1,759 Euro am Tag.", MODELS["copies nothing"], "de", "en").text
 

@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from translator.detection.evidence import FEATURES, OTHER, Evidence
+from translator.detection.relatives import with_relatives
 from translator.detection.sample import take_sample
 from translator.languages import base_language, macrolanguage
 from translator.results import Detection, Guess
@@ -52,7 +53,7 @@ class Detector:
         odds = np.exp(scores - scores.max())
         shares = dict(zip(languages, (odds / odds.sum()).tolist(), strict=True))
         shares.pop(OTHER, None)  # It is never named, and only takes confidence from the rest.
-        return shares
+        return with_relatives(shares, sample.text)
 
 
 def _summary(probabilities: dict[str, float]) -> Detection:

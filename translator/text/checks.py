@@ -12,7 +12,7 @@ from translator.text import cldr
 from translator.text.characters import LETTER, NOT_LETTERS, UNSPACED, weight
 from translator.text.numbers import CODE, UNIT, loosely
 from translator.text.quantities import changed_numbers
-from translator.text.spans import find_spans
+from translator.text.spans import ORNAMENT, find_spans
 
 EMPTY = "The model gave no translation, so this sentence is left as it is."
 LOOP = "The model repeated itself here."
@@ -26,12 +26,13 @@ _REPEAT = re.compile(r"(.{1,60}?)\1\1+")  # The standard module is several times
 _SIGN_OF_VERBATIM = regex.compile(r"[/@{%$`<]|\bwww")
 _SHORTEST_LOOP = 9  # Letters in all. Below this, repeats are ordinary: "ha ha ha", "III".
 _WORD = regex.compile(rf"[{UNSPACED}]{{1,2}}|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]++", regex.V1)
-# Not signs that a translator may put into words, as in ~5 and 50+; nor emoji, which no model is shown.
+# Not signs that a translator may put into words, as in ~5 and 50+; nor emoji and ornaments, which no model is shown.
 _SYMBOL = regex.compile(
     r"(?<!\S)[|~^+=<>×÷±*](?![\w=<>]|\.[<>])|(?<!\S)#(?! ?\d)"
     r"|[©®™\\]|[[\p{So}←-⇿]--[°№℃℉\p{Extended_Pictographic}\p{Regional_Indicator}]]",
     regex.V1,
 )
+_ORNAMENT = regex.compile(ORNAMENT)
 _LETTERS_A_CHARACTER = {r"\p{Han}": 3.5, r"[\p{Hiragana}\p{Katakana}ー]": 1.5, r"\p{Hangul}": 2.5}
 _IS_NAME = regex.compile(r"^\p{L}|-\p{L}")  # Of codes: A-1138 and 2.7.1-rc1, but not 35GB.
 _LATIN_NAME = regex.compile(r"\p{Latin}{3,}+")
@@ -92,7 +93,8 @@ def _without(spans: list[str], text: str) -> str:
 
 def _lost_signs(source: str, output: str, languages: tuple[str, str]) -> list[str]:
     folded = unicodedata.normalize("NFKC", output).casefold()
-    lost = [sign for sign in _SYMBOL.findall(source) if output.count(sign) != source.count(sign)]
+    signs = _SYMBOL.findall(_ORNAMENT.sub(" ", source))
+    lost = [sign for sign in signs if output.count(sign) != source.count(sign)]
     for sign in regex.findall(rf"[\p{{Sc}}°]|(?<=\d ?){UNIT}", source):
         words = cldr.sign_words(sign, languages[1]) | {sign.casefold()}
         if len(words) > 1 and not any(_has_word(folded, word) for word in words):

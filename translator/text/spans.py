@@ -21,6 +21,8 @@ _EMOJI_PART = r"(?:[0-9#*]\ufe0f?\u20e3|\p{Regional_Indicator}|[\p{Extended_Pict
 EMOJI = (
     rf"(?:{_EMOJI_PART}[\ufe0e\ufe0f\p{{Emoji_Modifier}}\U000e0020-\U000e007f]*+(?:\u200d\X?)?|\p{{Emoji_Modifier}})++"
 )
+# Notes, stars and hearts; and an arrow that points out of its sentence, as against one between two words.
+ORNAMENT = r"[♩-♬★☆♡]++|(?<![\w\p{Co}] ?)[←-↓]++|[←-↓]++(?! ?[\w\p{Co}])"
 # Text without spaces can follow an address directly; it is part of one only after a slash or the like.
 _GLUED = rf"[{UNSPACED}\p{{Hangul}}]"
 _URL_PART = (
@@ -103,6 +105,7 @@ _PATTERNS = {
     "note": (r"\[\^[\w-]{1,30}\]|(?:\[(?:\d{1,3}|…|\.{3}|-?@[^\[\]\n]{1,200}+)\])++(?![(\[])|(?<=[.,;!?])[⁰¹²³⁴-⁹]++"),
     "link_start": r"!?\[(?=(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,1000}+\][(\[])",
     "identifier": rf"(?<![{_W}.@/\\-])(?:{'|'.join(_IDENTIFIERS)})",
+    "ornament": ORNAMENT,
     "emoji": EMOJI + r"|¯\\_\(ツ\)_/¯|(?<!\S)(?:[:;]['-]?[)(DPO/|*]++|\^_?\^|[xX]D|<3|:[a-z][a-z_]{1,30}:)(?!\w)",
     "escape": r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#x[0-9a-fA-F]{1,6});|(?:\\[nrt])++|\\[*_`#\[\]]",
     "accelerator": r"(?<!\S)&(?=\p{L}{2})",
@@ -112,7 +115,7 @@ _PATTERNS = {
     "emphasis": r"\*{1,3}+|_{1,3}+|~~",
 }
 _SPAN = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.V1)
-_POINTS = {"comment", "statement", "note", "emoji", "escape", "accelerator", "colour", "exclamations"}
+_POINTS = {"comment", "statement", "note", "ornament", "emoji", "escape", "accelerator", "colour", "exclamations"}
 _BLOCK_TAGS = regex.compile(
     r"(?i)html|head|body|title|meta|link|p|div|br|hr|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|thead|tbody|tfoot|caption|"
     r"section|article|aside|header|footer|nav|main|blockquote|figure|figcaption|form|button|label|select|option|details|summary"
