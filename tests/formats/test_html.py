@@ -35,6 +35,7 @@ from translator.text.marks import MOST_MARKS, mark_for
             "<td translate=no><p>a<td>B<p><span translate=no>c<p>D",
         ),
         ("<li translate=no>a<ul><li>b</ul><li>c", "<li translate=no>a<ul><li>b</ul><li>C"),
+        ("a <%= b %> {% if c > d %}e{{ f && g }} &amp;eacute;", "A <%= b %> {% if c > d %}E{{ f && g }} &amp;eacute;"),
         ("a<script>never ends", "A<script>never ends"),
         ('a <img src=a.png ALT = "a dog" data-alt="b"> c', 'A <img src=a.png ALT = "A DOG" data-alt="b"> C'),
         ("<a href='x title=y' title=home>b</a>", "<a href='x title=y' title=\"HOME\">B</a>"),
@@ -120,6 +121,11 @@ def test_what_a_model_writes_never_becomes_markup():
     assert parse("<img alt=a>").join(['b" onerror=c']) == '<img alt="b&quot; onerror=c">'
 
 
+def test_an_absurd_character_number_is_refused_by_name():
+    with pytest.raises(InputError, match="hundred digits"):
+        parse(f"a &#{'9' * 5000};")
+
+
 def test_a_paragraph_of_too_many_tags_is_refused():
-    with pytest.raises(InputError, match="over 16,000 tags"):
+    with pytest.raises(InputError, match="over 13,000 tags"):
         parse("<b>a</b> " * (MOST_MARKS // 2 + 1))

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.support.formats import legible, shouted
+from translator.formats import text
 from translator.formats.markdown import parse
 from translator.translation.document import split_document
 
@@ -31,6 +32,16 @@ RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
             "<p align=left>\n  A <img alt=\"B\">\n</p>\n\nC <img alt='D'>",
         ),
         ("> <div>\n> a\n> </div>", "> <div>\n> A\n> </div>"),
+        (
+            "> <div><img src=a\n>  class='b c'>d</div>\n> <script>\n> e\n> </script>",
+            "> <div><img src=a\n>  class='b c'>D</div>\n> <script>\n> e\n> </script>",
+        ),
+        (
+            "a <span translate=no>b *c*</span> <kbd>d</kbd> <a title='e'>f</a>",
+            "A <span translate=no>b *c*</span> <kbd>d</kbd> <a title='E'>F</a>",
+        ),
+        ("\ufeff---\ntitle: a\n---\n![b\nc](d)", "\ufeff---\ntitle: a\n---\n![B\nC](d)"),
+        ("<div>\n<![ a\n\nb", "<div>\n<![ a\n\nB"),
         ("- a `b\n  c` d", "- A `b\n  c` D"),
     ],
 )
@@ -43,11 +54,18 @@ def test_only_the_prose_changes(source, expected):
     [
         ("a **b *c*** [d](e) `f`", ["a <0>b <1>c</1></0> <4>d</4> <word 6>"]),
         ("2 * 3 * 4, snake_case_name and [no link]", ["2 * 3 * 4, snake_case_name and [no link]"]),
+        ("[a](b) | [c](d)<br>put <name> in <i>e</i>", ["<0>a</0><border><3>c</3><border>put <word 6> in <7>e</7>"]),
         ("> a ![b](c)\n> d", ["a <0/>\nd", "b"]),
     ],
 )
 def test_markup_becomes_marks(source, segments):
     assert legible(parse(source)) == segments
+
+
+@pytest.mark.parametrize("parser", [parse, text.parse])
+def test_a_row_of_links_is_no_sentence(parser):
+    document = split_document(parser("[Get started](a) | [Report a bug](b) [Licence](c)"), "en")
+    assert len(document.sentences) == 3
 
 
 def test_a_soft_break_is_a_space_however_the_lines_look_and_a_hard_one_is_not():
@@ -60,6 +78,11 @@ def test_a_soft_break_is_a_space_however_the_lines_look_and_a_hard_one_is_not():
     ("source", "translate", "rendered"),
     [
         ("May 1", lambda _: "1. Mai", "<p>1. Mai</p>"),
+        ("a b_c", lambda _: "_a_ b_c", "<p>_a_ b_c</p>"),
+        ("a [b](c)", lambda text: text.replace("a ", "a!"), '<p>a!<a href="c">b</a></p>'),
+        ("a <b>c</b>", lambda text: text.replace("a", "<img src=x>"), "<p>&lt;img src=x&gt; <b>c</b></p>"),
+        ("![a](b)", lambda text: text.replace("a", "a\\"), '<p><img src="b" alt="a\\" /></p>'),
+        ("|a|\n|-|", lambda _: "b|c", "<table>\n<thead>\n<tr>\n<th>b|c</th>\n</tr>\n</thead>\n</table>"),
         ("a", lambda _: "*b* <i>c</i>", "<p>*b* &lt;i&gt;c&lt;/i&gt;</p>"),
         ("a _b_ c", lambda text: f"我{text[2]}很{text[4]}好", "<p>我<em>很</em>好</p>"),
         (
@@ -124,4 +147,4 @@ def test_nothing_is_lost_and_the_structure_stays(pieces):
         RENDERER.render(text).lower().replace("&nbsp;", "\xa0").replace("&#38;", "&amp;")
         for text in (translated, source)
     )
-    assert "<div>" in source or "<b>" in source or ours == theirs
+    assert "<div>" in source or ours == theirs

@@ -61,6 +61,10 @@ def test_prose_that_is_left_is_named_and_code_is_not(starter, format, left):
     assert notes("sudo apt install python3-venv") == ()
 
 
+def test_a_text_whose_only_prose_is_in_code_says_so(starter):
+    assert "“Das bleibt hier so stehen”" in starter.translate("```\nDas bleibt hier so stehen\n```", "en").notes[-1]
+
+
 def test_a_typed_character_that_looks_like_a_mark_stays(starter):
     for format in ("text", "markdown", "html"):
         assert (
@@ -81,3 +85,17 @@ def test_each_paragraph_is_translated_from_its_own_language(starter, target, rou
         assert french == starter.compare(FRENCH, target, "fr", route=own).text
         assert russian == starter.compare(RUSSIAN, target, "ru", route=own).text
         assert english == starter.compare(ENGLISH, target, "en", route="direct").text
+
+
+def test_a_paragraph_that_only_the_starter_serves_brings_its_label(german_french_hub, make_translator):
+    result = make_translator().compare(f"{GERMAN} {GERMAN} {GERMAN}\n\n{RUSSIAN}", "fr", route="direct")
+    assert result.direct.steps[0].model.endswith("opus-mt-de-fr")
+    assert [sentence.language for sentence in result.direct.sentences] == [None, None, None, "ru"]
+    assert any("starter" in warning for warning in result.direct.model_warnings)
+
+
+def test_a_sentence_is_shown_without_the_untranslated_text_of_its_attributes(starter):
+    result = starter.compare(f'Ich habe <img alt="{GERMAN}"> einen Hund.', "en", format="html")
+    outer, inner = result.direct.sentences
+    assert '<img alt="…">' in outer.text
+    assert f'<img alt="{inner.text}">' in result.text

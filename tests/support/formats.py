@@ -2,7 +2,7 @@
 
 from translator.text.marks import MARK, read_mark
 
-_SHAPES = {"open": "<{}>", "close": "</{}>", "point": "<{}/>", "word": "<word {}>"}
+_SHAPES = {"open": "<{}>", "close": "</{}>", "point": "<{}/>", "word": "<word {}>", "border": "<border>"}
 
 
 def legible(parsed):

@@ -12,10 +12,19 @@ from translator.text.marks import Role
 
 _SPACES = " \t\r\n\f"
 _SPACE = re.compile(f"[{_SPACES}]+")
+# A template's code, which must not be escaped; and an entity that is being talked about.
+_VERBATIM = re.compile(r"(<%[^%]{1,500}+%>|\{%[^%]{1,500}+%\}|\{\{[^{}]{1,500}+\}\}|&amp;#?\w{1,32}+;)")
 _ROLES: dict[str, Role] = {"open": "open", "close": "close", "point": "point", "break": "point", "kept": "word"}
 
 
 class _Text(Segment):
+    def add_source(self, raw: str) -> None:
+        for index, part in enumerate(_VERBATIM.split(raw)):
+            if index % 2:
+                self.add_mark("point" if re.match(r"\{%|<%(?!=)", part) else "word", [part])
+            else:
+                self.add_text(_SPACE.sub(" ", html.unescape(part)))
+
     def escape(self, text: str) -> str:
         return html.escape(text, quote=False).replace("\xa0", "&nbsp;")
 
@@ -25,7 +34,7 @@ class _Attribute(_Text):
         """`quote` stands around it in the source. It is empty where none does."""
         super().__init__([value])
         self._quote = quote
-        self.add_text(_SPACE.sub(" ", html.unescape(value)))
+        self.add_source(value)
 
     def escape(self, text: str) -> str:
         quote = self._quote or '"'
@@ -72,7 +81,7 @@ def _running_text(run: list[Token], start: int, reading: Reading) -> list[Part]:
         source += (parts := _markup(*extent, reading))
         position += len(token.raw)
         if token.role == "text":
-            segment.add_text(_SPACE.sub(" ", html.unescape(reading.source[slice(*extent)])))
+            segment.add_source(reading.source[slice(*extent)])
         else:
             segment.add_text(" " * (token.role == "break"))
             segment.add_mark(_ROLES[token.role], parts, token.name)

@@ -1,6 +1,7 @@
 """HTML as tokens that join to give it back, each with the part that it plays in a sentence."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html.parser import HTMLParser
@@ -8,7 +9,7 @@ from itertools import accumulate
 from typing import Literal
 
 from translator.errors import InputError
-from translator.text.spans import is_one_protected_word
+from translator.text.spans import MENU_GAP, is_one_protected_word
 
 
 def _names(text: str) -> frozenset[str]:
@@ -39,7 +40,6 @@ _SCOPES, _LISTS = _names("button select table"), _names("dl menu ol ul")  # An i
 _DEEPEST = 50
 _READ_ATTRIBUTES = _names("alt aria-label placeholder title")
 _ATTRIBUTE = re.compile(r"""([^\s/>=]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>"'][^\s>]*+))?""")
-_MENU_GAP = re.compile(r"\s*+[|·•/]?\s*+")
 # The parser would end it at its first ">".
 _SERVER_CODE = re.compile(r"<\?(?:php\b|=)(?:(?!<\?|\?>|</script).)*+\?>", re.DOTALL)
 _BASE = {"sub": re.compile(r"(?<![&\w])\w{1,12}$"), "sup": re.compile(r"(?<![&\w])(?:\d{1,9}|\w{1,2})$")}
@@ -73,6 +73,7 @@ class _Reader(HTMLParser):
         self.left: list[str] = []
         self._lines = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
         self._open: list[tuple[str, _Role]] = []  # Each element, with the role of the text in it.
+        self._open_counts = Counter[str]()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._end_implied(tag)
@@ -81,11 +82,12 @@ class _Reader(HTMLParser):
         if inside == "text" and is_kept:
             inside = "block" if tag in _BLOCKS else "point" if tag in _UNSEEN else "kept"
         elif inside == "block" and given.get("translate") in ("yes", "") and not is_kept:
-            inside = "block" if any(name in _KEPT for name, _ in self._open) else "text"
+            inside = "block" if any(self._open_counts[name] for name in _KEPT) else "text"
         if tag in _VOID:
             self._note_tag(tag, self.inside(), "point")
         else:
             self._open.append((tag, inside))
+            self._open_counts[tag] += 1
             self._note_tag(tag, inside, "open")
         self._note_attributes(tag, given, inside)
 
@@ -104,7 +106,7 @@ class _Reader(HTMLParser):
         for depth in reversed(range(max(0, len(self._open) - _DEEPEST), len(self._open))):
             name = self._open[depth][0]
             if tag in _ENDED_BY.get(name, ()):
-                del self._open[depth:]
+                self._end_from(depth)
             elif name in _SCOPES or (name in _LISTS and tag not in _ENDED_BY["td"]):
                 return
 
@@ -113,9 +115,15 @@ class _Reader(HTMLParser):
         self._note_attributes(tag, _lowered(attrs), self.inside())
 
     def handle_endtag(self, tag: str) -> None:
-        depth = next((depth for depth in reversed(range(len(self._open))) if self._open[depth][0] == tag), None)
-        self._note_tag(tag, self.inside() if depth is None else self._open[depth][1], "close")
-        del self._open[len(self._open) if depth is None else depth :]
+        if not self._open_counts[tag]:
+            return self._note_tag(tag, self.inside(), "close")
+        depth = next(depth for depth in reversed(range(len(self._open))) if self._open[depth][0] == tag)
+        self._note_tag(tag, self._open[depth][1], "close")
+        return self._end_from(depth)
+
+    def _end_from(self, depth: int) -> None:
+        self._open_counts.subtract(name for name, _ in self._open[depth:])
+        del self._open[depth:]
 
     def handle_data(self, data: str) -> None:
         self._note(self.inside())
@@ -161,6 +169,8 @@ def tokenize(source: str) -> Reading:
 
 
 def _read(source: str) -> Reading:
+    if re.search(r"&#\d{100}", source):  # The library fails on it.
+        raise InputError("The HTML cannot be read: a character's number has a hundred digits or more.")
     reader = _Reader(source)
     try:
         reader.feed(_SERVER_CODE.sub(lambda code: code[0][:-1].replace(">", " ") + ">", source))
@@ -258,7 +268,7 @@ def _menus(tokens: list[Token]) -> Iterator[Token]:
     kinds = [(token.role, token.name) for token in tokens]
     for index, token in enumerate(tokens):
         if kinds[max(0, index - 1) : index + 2] == [("close", "a"), ("text", ""), ("open", "a")]:
-            yield replace(token, role="block") if _MENU_GAP.fullmatch(token.raw) else token
+            yield replace(token, role="block") if re.fullmatch(MENU_GAP, token.raw) else token
         else:
             yield token
         if kinds[index : index + 2] == [("close", "a"), ("open", "a")]:

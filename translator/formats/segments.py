@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from translator.errors import InputError
-from translator.text.marks import MARK, MOST_MARKS, Role, mark_for
+from translator.text.marks import MARK, MOST_MARKS, MarkRole, mark_for
 
 Part: TypeAlias = "str | Segment"
 Translations = Mapping["Segment", str]  # With the marks still in them.
@@ -33,12 +33,12 @@ class Segment:
         """A character that would pass for a mark becomes one that stands for itself."""
         self._pieces.append(MARK.sub(lambda char: self._new_mark("word", [char[0]], ""), text))
 
-    def add_mark(self, role: Role, parts: Sequence[Part], name: str = "") -> str:
+    def add_mark(self, role: MarkRole, parts: Sequence[Part], name: str = "") -> str:
         """A closing mark is the partner of the last open one of its name."""
         self._pieces.append(mark := self._new_mark(role, parts, name))
         return mark
 
-    def _new_mark(self, role: Role, parts: Sequence[Part], name: str) -> str:
+    def _new_mark(self, role: MarkRole, parts: Sequence[Part], name: str) -> str:
         if (number := len(self.marks)) >= MOST_MARKS:
             raise InputError(f"A paragraph has over {MOST_MARKS:,} tags or links. Split it.")
         if role == "open":

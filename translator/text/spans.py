@@ -120,7 +120,8 @@ _BLOCK_TAGS = regex.compile(
     r"(?i)html|head|body|title|meta|link|p|div|br|hr|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|thead|tbody|tfoot|caption|"
     r"section|article|aside|header|footer|nav|main|blockquote|figure|figcaption|form|button|label|select|option|details|summary"
 )
-_BETWEEN_LINKS = regex.compile(r"[ \t]*+[|·•/]?[ \t]*+(?=<a[ >])")  # A menu, not a sentence.
+MENU_GAP = r"\s*+[|·•/]?\s*+"  # Links with no more between them are no sentence.
+_BEFORE_NEXT_LINK = regex.compile(rf"(?=[^\r\n]{{0,20}}[<\[]){MENU_GAP}(?=<a[ >]|\[[^\[\]]{{1,200}}+\]\()")
 _SPACED_WORD = regex.compile(r"[\p{Lu}\p{Ll}\d]")
 
 
@@ -153,10 +154,10 @@ def _classify(match: regex.Match[str], text: str) -> Span | None:
     kind = next(kind for kind in _PATTERNS if match[kind] is not None)
     is_block = "\n" in match[0] or "\r" in match[0]
     if kind == "mark":
-        number, role = read_mark(match[0])
-        return Span(start, end, role, f"mark {number}")
+        number, own = read_mark(match[0])
+        return Span(start, end, "point", is_block=True) if own == "border" else Span(start, end, own, f"mark {number}")
     if kind in ("tag", "bbcode"):
-        role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
+        role: Role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
         return Span(start, end, role, match["name"].lower(), is_block or _is_block_tag(match, text))
     if kind == "element":
         name = match["raw"].lower()
@@ -191,8 +192,8 @@ def _emphasis(text: str, start: int, end: int) -> Span | None:
 
 
 def _settle(span: Span, text: str, *, is_paired: bool) -> Span:
-    if span.pair == "a" and span.role == "close" and (menu := _BETWEEN_LINKS.match(text, span.end)):
-        return Span(span.start, menu.end(), "close", "a", is_block=True)
+    if span.pair in ("a", "[") and span.role == "close" and (menu := _BEFORE_NEXT_LINK.match(text, span.end)):
+        return Span(span.start, menu.end(), "close", span.pair, is_block=True)
     # A lone tag between words is being talked about, as in "use a <div> here".
     is_lone_tag = span.pair and not is_paired and text[span.start] == "<" and span.pair not in ("br", "hr", "img")
     before, after = text[max(0, span.start - 2) : span.start], text[span.end : span.end + 2]

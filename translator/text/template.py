@@ -113,7 +113,7 @@ class Template:
             if one < other:
                 self._join(marks[one], marks[other])
         edges = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), None], strict=True)
-        prose = [normalise(regex.sub(r"&#?\w+;", lambda m: html.unescape(m[0]), sentence[a:b])) for a, b in edges]
+        prose = [normalise(regex.sub(r"&#?\w{1,32};", lambda m: html.unescape(m[0]), sentence[a:b])) for a, b in edges]
         text = "".join(part + mark for part, mark in zip(prose, [*marks, ""], strict=True))
         return regex.sub(r"(?<=\p{L})[’`´](?=\p{L})", "'", regex.sub(r"\s++", " ", text))
 

@@ -1,6 +1,6 @@
 """A parsed text as the sentences of all its segments, and the way from their translations back to a whole."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
@@ -30,6 +30,11 @@ class Document:
     def _segments(self) -> list[Segment]:
         return [segment for segment, own in zip(self.parsed.segments, self._places, strict=True) for _ in own]
 
+    @cached_property
+    def _elided(self) -> dict[Segment, str]:
+        """A segment inside a sentence's markup, such as a picture's description, is shown as a sentence of its own."""
+        return dict.fromkeys(self._segments, "…")
+
     @property
     def paragraphs(self) -> list[range]:
         """The places of each one's sentences."""
@@ -51,7 +56,7 @@ class Document:
         """The sentence with its format's own markup, as people and programs get it."""
 
         def show(text: str) -> str:
-            return self._segments[place].show(text, {})
+            return self._segments[place].show(text, self._elided)
 
         shown = replace(
             marked,
@@ -70,15 +75,16 @@ class Document:
             gaps[-1] += [part] if isinstance(part, str) else []
             for segment in segments_in([part]):
                 if segment is part or passages[segment].sentences:
-                    first, *others = (segment.show(gap, {}) for gap in passages[segment].gaps)
+                    first, *others = (segment.show(gap, self._elided) for gap in passages[segment].gaps)
                     gaps[-1].append(first if segment is part else "\n" + first)
                     gaps += ([gap] for gap in others)
         return list(map("".join, gaps))
 
-    def notes(self) -> Iterator[str]:
-        """On prose that no model will see."""
-        covered = chain.from_iterable(covered_in(segment.text) for segment in self.parsed.segments)
-        return filter(None, [note_on_prose(chain(self.parsed.left, covered))])
+
+def notes_on_left(parsed: Parsed) -> list[str]:
+    """On prose that no model will see."""
+    covered = chain.from_iterable(covered_in(segment.text) for segment in parsed.segments)
+    return list(filter(None, [note_on_prose(chain(parsed.left, covered))]))
 
 
 def split_document(parsed: Parsed, language: str) -> Document:

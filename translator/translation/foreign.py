@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from translator.errors import NoRouteError
 from translator.languages import ENGLISH
@@ -14,10 +14,16 @@ from translator.translation.source import SourceText
 _ANY_ROUTE = {"direct": RouteRequest(), "bridged": RouteRequest((ENGLISH,))}
 
 
+@dataclass(frozen=True)
+class Foreign:
+    sentences: dict[int, Sentence] = field(default_factory=dict)  # By their places in all the texts.
+    model_warnings: list[str] = field(default_factory=list)
+
+
 def translate_foreign(
     texts: Sequence[SourceText], request: TranslationRequest, run: Callable[[TranslationRequest], list[TextResult]]
-) -> dict[str, dict[int, Sentence]]:
-    """For each route, by their places in all the texts. Where a language lacks that route, it takes another."""
+) -> dict[str, Foreign]:
+    """By route. Where a language lacks that route, it takes another."""
     parts, places, start = list[SourceText](), list[list[int]](), 0
     for text in texts:
         assert text.document
@@ -27,7 +33,7 @@ def translate_foreign(
             parts.append(SourceText(text.text, Detection(language, 1.0), text.target, alone))
             places.append([start + place for place in everything if text.foreign.get(place) == language])
         start += len(everything)
-    done: dict[str, dict[int, Sentence]] = defaultdict(dict)
+    done = defaultdict[str, Foreign](Foreign)
     if not parts:
         return done
     routes = {
@@ -38,10 +44,9 @@ def translate_foreign(
         if not result.translations and all(isinstance(error, NoRouteError) for error in result.errors.values()):
             (result,) = run(replace(own, texts=[result.source], routes=_ANY_ROUTE))
         for name in routes:
-            sentences = _sentences(
-                result, result.translations.get(name) or next(iter(result.translations.values()), None)
-            )
-            done[name] |= zip(own_places, sentences, strict=True)
+            translation = result.translations.get(name) or next(iter(result.translations.values()), None)
+            done[name].sentences.update(zip(own_places, _sentences(result, translation), strict=True))
+            done[name].model_warnings.extend(translation.model_warnings if translation else ())
     return done
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from itertools import islice
 
@@ -14,6 +14,7 @@ from translator.results import Sentence, Translation
 from translator.routing.routes import Route, Step
 from translator.translation.availability import Availability
 from translator.translation.document import Document
+from translator.translation.foreign import Foreign
 from translator.translation.request import TranslationRequest
 from translator.translation.sentence import translate_sentence
 from translator.translation.workspace import Workspace
@@ -26,14 +27,11 @@ def translate_by(
     request: TranslationRequest,
     availability: Availability,
     documents: Sequence[Document],
-    foreign: Mapping[int, Sentence],
+    foreign: Foreign,
     space: Workspace,
     update: Callable[..., None],
 ) -> None:
-    """`update` is given each change to the route's state, and at last its translations.
-
-    `foreign` has the sentences that were translated from another language, by their places in all the documents.
-    """
+    """`update` is given each change to the route's state, and at last its translations."""
     failures: list[Exception] = []
 
     def open_model(route: Route, step: Step) -> LoadedModel:
@@ -54,9 +52,9 @@ def translate_by(
     owners = [(document, place) for document in documents for place in range(len(document.sentences))]
     sources, places = [sentence for document in documents for sentence in document.sentences], defaultdict(list)
     for place, source in enumerate(sources):
-        if place not in foreign:
+        if place not in foreign.sentences:
             places[source].append(place)
-    done = dict(foreign)
+    done = dict(foreign.sentences)
     with ExitStack() as in_use:
         route, models = availability.fetch(request.routes[name], open_model)
         started = time.perf_counter()
@@ -70,7 +68,10 @@ def translate_by(
     if failure and len(failures) == len(places):  # Then it is no fault of one sentence.
         raise failure
     slowness = (w for step, model in zip(route.steps, models, strict=True) for w in space.library.slowness(step, model))
-    warnings, remaining = tuple(dict.fromkeys([*route.warnings, *slowness])), map(done.__getitem__, range(len(done)))
+    warnings, remaining = (
+        tuple(dict.fromkeys([*route.warnings, *slowness, *foreign.model_warnings])),
+        map(done.__getitem__, range(len(done))),
+    )
 
     def joined(document: Document) -> Translation:
         sentences = tuple(islice(remaining, len(document.sentences)))

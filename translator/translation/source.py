@@ -13,7 +13,7 @@ from translator.formats import parser_for
 from translator.formats.segments import Parsed
 from translator.languages import base_language, language_name, parse_language
 from translator.results import Detection, Guess
-from translator.translation.document import Document, split_document
+from translator.translation.document import Document, notes_on_left, split_document
 from translator.translation.paragraphs import Paragraphs, notes_on
 
 AUTOMATIC = ("", "auto", "detect")
@@ -84,7 +84,9 @@ def read_texts(
     for index, (prose, own) in enumerate(zip(proses, parsed, strict=True)):
         if read[index].language and prose.count("\n") > 1:
             read[index] = _by_paragraph(read[index], own, detector, cancellation, None if is_given else is_served)
-    return [_noting(text, *text.document.notes()) if text.document else text for text in read]
+        if read[index].document or not read[index].language:
+            read[index] = _noting(read[index], *notes_on_left(own))
+    return read
 
 
 def _noting(read: SourceText, *notes: str) -> SourceText:
