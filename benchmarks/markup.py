@@ -1,8 +1,6 @@
 """How often a tag encloses exactly the right words, where the model wrote those of the human translation.
 
 python benchmarks/markup.py [--set terms|word-formatting] [--model t5-small|starter] [--show]
-
-The placing was developed on word-formatting, so terms is a test.
 """
 
 import argparse

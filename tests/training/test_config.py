@@ -84,7 +84,8 @@ def test_the_toy_begins_to_train_on_the_shipped_excerpt(assets, tmp_path):
 
 def test_the_starter_is_small_and_made_by_its_configuration(assets):
     assert sum(path.stat().st_size for path in STARTER_FOLDER.iterdir()) <= 20_000_000
-    (assets / "starter/models/filled").mkdir(parents=True)
+    for earlier in ("weighted", "everyday"):
+        (assets / "starter/models" / earlier).mkdir(parents=True)
     made_by = json.loads((STARTER_FOLDER / "training.json").read_bytes())["config"]
     committed = portable(read_config(assets / "starter/starter.json"))
     assert made_by["data"].items() <= committed["data"].items()

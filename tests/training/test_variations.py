@@ -51,6 +51,7 @@ def test_a_phrase_is_typed_in_many_ways_and_only_its_source_is_misspelt():
 def test_a_question_never_becomes_a_statement():
     typed = {as_typed("Ça va ?", "¿Qué tal?", random.Random(seed))[1] for seed in range(100)}
     assert typed == {"¿Qué tal?", "Qué tal"}
+    assert {as_typed("Allô ?", "Hello?", random.Random(seed))[1] for seed in range(100)} == {"Hello?"}
 
 
 @pytest.mark.parametrize(

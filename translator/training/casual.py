@@ -23,7 +23,8 @@ def casually(first: str, second: str, chance: random.Random) -> tuple[str, str]:
 def as_typed(source: str, target: str, chance: random.Random) -> tuple[str, str]:
     """A word or phrase in one of the ways that people type it. Only the source is misspelt."""
     ending = chance.random()
-    if ending < 0.5:
+    is_bare_question = source.endswith("?") and " " not in source.rstrip("? ")  # "Hello?" is not "Hello".
+    if ending < 0.5 and not is_bare_question:
         source, target = _END_MARK.sub("", source), _END_MARK.sub("", target)
     elif ending < 0.6 and not source.endswith("?"):
         source, target = f"{_END_MARK.sub('', source)}.", f"{_END_MARK.sub('', target)}."

@@ -54,6 +54,7 @@ def train(config: Config, settings: Settings, watcher: Watcher) -> dict[str, Any
     """Starts the run or resumes it, and returns its record; None in every process but the first."""
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+    torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each shape, and nearly every batch has its own.
     run = RunFolder(config)
     accelerator = Accelerator(
         cpu=not torch.cuda.is_available(),

@@ -12,7 +12,7 @@ class Example:
 
 
 EXAMPLES = (
-    Example("Politeness", "Avez-vous un chien ?", "fr", "de"),
-    Example("Gender", "Ich bin Lehrerin.", "de", "fr"),
-    Example("Word choice", "Ich habe meinen Schlüssel verloren.", "de", "fr"),
+    Example("Politeness", "Où habitez-vous ?", "fr", "de"),
+    Example("Gender", "Die Lehrerin ist nett.", "de", "fr"),
+    Example("Word choice", "Wir treffen uns am Bahnhof.", "de", "fr"),
 )
