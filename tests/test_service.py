@@ -60,8 +60,10 @@ def test_with_english_at_one_end_there_is_a_bridge_only_through_another_language
 
 def test_a_sentence_longer_than_the_model_s_positions_is_translated_whole(starter):
     clauses = [f"Tom has {number} books" for number in range(120, 240)]
-    translated = starter.translate(" and ".join(clauses), "de", "en").text
-    assert sorted(map(int, re.findall(r"\d+", translated))) == list(range(120, 240))
+    (sentence,) = starter.translate(" and ".join(clauses), "de", "en").direct.sentences
+    numbers = list(map(int, re.findall(r"\d+", sentence.text)))
+    assert set(numbers) >= set(range(120, 240))
+    assert len(numbers) == 120 or sentence.warnings  # A number that the model adds must be flagged.
 
 
 def test_each_of_many_texts_has_its_own_language(starter):

@@ -146,3 +146,8 @@ def test_real_systems_output_passes(test_data):
         rows = [line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().split("\n")[1:-1:2]]
         rates.append(sum(bool(warnings(path.name[:5], *row)) for row in rows) / len(rows))
     assert (len(rates), sum(rates) / len(rates) < 0.008) == (17, True)
+
+
+def test_a_garbled_second_copy_of_a_number_is_a_fault():
+    (fault,) = checks.check("Ich habe 347 Hunde.", "I have 3400 dogs in 347.", ("de", "en"))
+    assert fault.warning == checks.NUMBERS

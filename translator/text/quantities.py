@@ -133,8 +133,10 @@ def changed_numbers(source: str, output: str, languages: tuple[str, str]) -> lis
     lost += [n for n in ours.numbers if len(n.digits) > 2 and written[n.digits] > given[n.digits]]  # Said twice.
     if lost or not added:
         return [number.text for number in lost]
-    # A number that no word explains is suspect where one of the source's is gone, or where it is too exact for a word.
-    return [number.text for number in added if given - written or len(number.digits.strip("0")) > 2]
+    # A number that no word explains is suspect where one of the source's is gone, where it is too exact for a word, or
+    # where it begins like one of the source's, as a garbled second copy does.
+    beginnings = {digits[:2] for digits in given if len(digits) > 2}
+    return [n.text for n in added if given - written or len(n.digits.strip("0")) > 2 or n.digits[:2] in beginnings]
 
 
 def with_source_values(source: str, output: str, languages: tuple[str, str]) -> str:
