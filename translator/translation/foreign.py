@@ -36,9 +36,8 @@ def translate_foreign(
     done = defaultdict[str, Foreign](Foreign)
     if not parts:
         return done
-    routes = {
-        name: RouteRequest(route.via) for name, route in request.routes.items()
-    }  # The models were for its language.
+    # Without the chosen models, which are for the text's main language.
+    routes = {name: RouteRequest(route.via) for name, route in request.routes.items()}
     own = replace(request, texts=parts, routes=routes, also_planned=(), recommends_among=None, recommends_at_once=False)
     for result, own_places in zip(run(own), places, strict=True):
         if not result.translations and all(isinstance(error, NoRouteError) for error in result.errors.values()):

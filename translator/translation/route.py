@@ -68,10 +68,8 @@ def translate_by(
     if failure and len(failures) == len(places):  # Then it is no fault of one sentence.
         raise failure
     slowness = (w for step, model in zip(route.steps, models, strict=True) for w in space.library.slowness(step, model))
-    warnings, remaining = (
-        tuple(dict.fromkeys([*route.warnings, *slowness, *foreign.model_warnings])),
-        map(done.__getitem__, range(len(done))),
-    )
+    warnings = tuple(dict.fromkeys([*route.warnings, *slowness, *foreign.model_warnings]))
+    remaining = map(done.__getitem__, range(len(done)))
 
     def joined(document: Document) -> Translation:
         sentences = tuple(islice(remaining, len(document.sentences)))
