@@ -124,9 +124,27 @@ def test_headings_items_and_short_lines():
     ]
 
 
+def test_a_line_may_begin_in_a_smaller_font():
+    page = [(50, 200, "alias", 8, "Courier"), (77, 200, "elements give a type another"), (50, 212, "name.")]
+    assert texts(pdf(page)) == ["alias elements give a type another name."]
+
+
 def test_a_drop_cap_begins_its_word():
     page = [(50, 212, "O", 30), (74, 200, "nce there was a mill that stood"), (74, 212, "by a river.")]
     assert texts(pdf(page)) == ["Once there was a mill that stood by a river."]
+
+
+def test_a_letter_that_is_drawn_after_its_line_takes_its_place():
+    assert texts(pdf([(50, 300, "say ( wo) now", 10, "Courier"), (80, 300, "t", 10, "Courier")])) == ["say (two) now"]
+
+
+def test_widely_justified_lines_are_no_table():
+    lines, page = ["these few words", "stand far apart", "since the width", "makes all lines"], []
+    for index, line in enumerate(lines):
+        page += [
+            (x, 200 + 12 * index, word, 10, "Courier") for x, word in zip((50, 116, 170), line.split(), strict=True)
+        ]
+    assert texts(pdf(page)) == [" ".join(lines)]
 
 
 def test_a_table_keeps_empty_and_wrapped_cells():

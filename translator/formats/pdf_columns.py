@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from statistics import median
 
@@ -94,7 +94,8 @@ def _span(fragments: Sequence[Fragment]) -> Gap:
 
 def lines_of(fragments: Sequence[Fragment], depth: int = 0) -> Iterator[Line]:
     column, em = _span(fragments), median(fragment.size for fragment in fragments)
-    for band, gutters in _bands(rows_of(fragments), em):
+    rows = [_closed_up(row) if _is_justified(row, column, em) else row for row in rows_of(fragments)]
+    for band, gutters in _bands(rows, em):
         columns = _columns(band, gutters, em) if gutters and depth < _DEEPEST else []
         if len(columns) > 1:
             is_reversed = _is_right_to_left("".join(fragment.text for row in band for fragment in row))
@@ -102,6 +103,20 @@ def lines_of(fragments: Sequence[Fragment], depth: int = 0) -> Iterator[Line]:
                 yield from lines_of(part, depth + 1)
         else:
             yield from _table(band, column, em) if gutters else (_line(row, column) for row in band)
+
+
+def _is_justified(row: Row, column: Gap, em: float) -> bool:
+    """Whether it is words spread evenly over the column, whose spaces could be taken for gutters."""
+    gaps = [after.left - before.right for before, after in pairwise(row)]
+    if not gaps or column[1] - row[-1].right > 0.5 * em or max(gaps) - min(gaps) > 0.2 * em:
+        return False
+    is_words = all(" " not in fragment.text for fragment in row) and all(LETTER.search(word.text) for word in row[-2:])
+    is_narrow = column[1] - column[0] < 2 * _NARROWEST_COLUMN * em
+    return is_words and (is_narrow or (len(row) > 2 and any(word.text.islower() for word in row)))
+
+
+def _closed_up(row: Row) -> Row:
+    return [replace(_main(row), text=" ".join(word.text for word in row), left=row[0].left, right=row[-1].right)]
 
 
 def _line(row: Row, column: Gap, cells: list[list[str]] | None = None) -> Line:
@@ -179,7 +194,7 @@ def _columns(band: list[Row], gutters: list[Gap], em: float) -> list[list[Fragme
         is_drawn_in_turn = max(one) < min(other) and max(len(one), len(other)) > 2
         is_long = any(is_prose[index + side] and len(sides[side]) > 3 * len(sides[1 - side]) for side in (0, 1))
         if is_drawn_in_turn:
-            is_cut = any(is_prose[index : index + 2]) or all(is_wide[index : index + 2])
+            is_cut = (len(band) > 5 and any(is_prose[index : index + 2])) or all(is_wide[index : index + 2])
         else:
             is_cut = not is_table and all((is_wide if is_long else is_prose)[index : index + 2])
         if is_cut:
@@ -205,16 +220,18 @@ def _drawn_apart(rows: list[Row]) -> list[int]:
 def _table(band: list[Row], column: Gap, em: float) -> Iterator[Line]:
     """Its rows, and as plain lines the captions and the like that lie before, between and after them."""
     apart = set(_drawn_apart(band))
-    groups = [[band[0]]]
+    groups, first_cell_end = [[band[0]]], band[0][0].right
     for index, (above, row) in enumerate(pairwise(band), 1):
         top = groups[-1][0]
-        pitch, is_inside = _pitch(above, row), row[0].left > top[0].right
+        pitch, is_inside = _pitch(above, row), row[0].left > first_cell_end
         is_wrapped = len(_gaps(row, em)) < len(_gaps(top, em)) and (is_inside or row[0].text[0].islower())
         is_drawn_with = bool(apart) and index not in apart
-        if (pitch < _TIGHT and (is_wrapped or is_drawn_with)) or (pitch < 2 and is_inside and not _gaps(row, em)):
+        if (pitch < _TIGHT and is_wrapped) or (pitch < 2 and (is_drawn_with or (is_inside and not _gaps(row, em)))):
             groups[-1].append(row)
+            first_cell_end = min(first_cell_end, row[0].right)
         else:
             groups.append([row])
+            first_cell_end = row[0].right
     flat = [[fragment for row in group for fragment in row] for group in groups]
     split = [bool(_gaps(fragments, em)) for fragments in flat]
     for is_split, run in groupby(range(len(groups)), split.__getitem__):

@@ -15,6 +15,8 @@ from pypdfium2 import raw
 from translator.errors import InputError
 from translator.text.characters import CJK
 
+Point = tuple[float, float]
+
 MOST_PAGES = 2000
 SPACE = 0.14  # A gap of this many ems parts two words.
 GUTTER = 0.75  # A gap of this many may part two columns.
@@ -97,7 +99,7 @@ def _is_pictured(page: pdfium.PdfPage, text: "_Text") -> bool:
     return bool(area > math.prod(page.get_size()) * (0.5 if text.units.strip() else 0.1))
 
 
-def _upright(x: float, y: float, angle: int) -> tuple[float, float]:
+def _upright(x: float, y: float, angle: int) -> Point:
     if not angle:
         return x, -y
     cosine, sine = math.cos(math.radians(angle)), math.sin(math.radians(angle))
@@ -121,6 +123,7 @@ class _Text:
         self._handle, count = text_page.raw, text_page.count_chars()
         self._box, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
         self._matrix, self._font = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
+        self._height = 0  # Of the last word whose size was asked for.
         self.units: str = text_page.get_text_range() if count else ""
         if len(self.units) != count:  # It left out control characters, or surrogates were paired: indices are off.
             codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
@@ -142,14 +145,23 @@ class _Text:
         for line in _LINE.finditer(self.units):
             if RIGHT_TO_LEFT.search(line[0]):
                 for text, index in self._glyphs_from_left(*line.span()):
-                    self._add(found, text, index, index)
+                    self._add(found, self._origin(index), text, index, index)
             else:
-                for word in _WORD.finditer(self.units, *line.span()):
-                    self._add(found, word[0], word.start(1), word.end() - 1)
+                for word in self._words_from_left(*line.span()):
+                    self._add(found, *word)
         for fragment in found:
             paired = fragment.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             fragment.text = _CONTROLS.sub("", paired.replace("\ufffe", "-")).strip()
         return [fragment for fragment in found if fragment.text]
+
+    def _words_from_left(self, start: int, end: int) -> list[tuple[Point, str, int, int]]:
+        """Letters that the font lacks may be drawn from another, after the rest of their line."""
+        matches = _WORD.finditer(self.units, start, end)
+        words = [(self._origin(word.start(1)), word[0], word.start(1), word.end() - 1) for word in matches]
+        places = [word[0] for word in words]
+        if places == sorted(places) or len({round(y) for _, y in places}) > 1 or self._style(words[0][2])[2]:
+            return words
+        return [(place, text.lstrip(), first, last) for place, text, first, last in sorted(words)]
 
     def _glyphs_from_left(self, start: int, end: int) -> Iterator[tuple[str, int]]:
         """pdfium reorders right-to-left text only in part, so the places must tell."""
@@ -162,15 +174,18 @@ class _Text:
             glyphs.append((place, text[::-1] if _SPELT_OUT.fullmatch(text) else text, indices[0]))
         return ((text, index) for _, text, index in sorted(glyphs))
 
-    def _add(self, found: list[Fragment], text: str, first: int, last: int) -> None:
+    def _add(self, found: list[Fragment], origin: Point, text: str, first: int, last: int) -> None:
         """Add a word, with any space before it, to the last fragment, or begin another."""
-        x, y = self._origin(first)
+        x, y = origin
         if run := found[-1] if found else None:
             left, baseline = _upright(x, y, run.angle)
             gap, is_level = (left - run.right) / run.size, abs(baseline - run.baseline) < 0.2 * run.size
             if is_level and -1 < gap < GUTTER and len(run.text) > 2:
                 run.text += " " + text if gap > SPACE and text[0] != " " else text
                 run.right = max(run.right, self._sides(last, run.angle)[1])
+                if len(text) > 5 and (height := round(self._box.top - self._box.bottom)) != self._height:
+                    # A line may begin with code or the like, in a smaller font than its own.
+                    run.size, self._height = max(run.size, self._style(first)[0]), height
                 run.bold = run.bold and (not text[-1].isalpha() or self._is_bold(last))
                 return
         size, bold, angle = self._style(first)
@@ -182,8 +197,9 @@ class _Text:
             new.text = run.text + " " * (left - run.right > SPACE * size and run.size < 2 * size) + text
             new.left, new.order = run.left, found.pop().order
         found.append(new)
+        self._height = round(self._box.top - self._box.bottom)
 
-    def _origin(self, index: int) -> tuple[float, float]:
+    def _origin(self, index: int) -> Point:
         raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
         return self._x.value, self._y.value
 

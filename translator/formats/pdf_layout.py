@@ -20,7 +20,7 @@ _NARROWEST_PROSE = 22  # Ems, where every line begins with a capital.
 _MOST_NOTES = 12  # How many footnotes and captions may interrupt a sentence.
 
 _PAGE_NUMBER = regex.compile(r"(?i)[\s(\[–—-]*(?:page |p\. ?)?(\d{1,4}|[ivx]{1,6})(?: ?(?:/|of) ?\d+)?[\s)\]–—-]*")
-_BULLET = regex.compile(rf"(?:[{BULLETS}] ?|[*–-] |o (?=\p{{Lu}}))(?=\S)")
+_BULLET = regex.compile(rf"(?:[{BULLETS}] *|[*–-] +|o +(?=\p{{Lu}}))(?=\S)")
 _NUMBERED = regex.compile(r"[(\[]?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]+)[.)\]] |\d+(?:\.\d+)+ |[⁰¹²³⁴-⁹]")
 _STARTS_ANEW = regex.compile(r"[\p{Lu}\d]")
 _ENDS_SENTENCE = regex.compile(r"(?r)[\p{Sentence_Terminal}:…][\p{Pe}\p{Pf}\"'⁰¹²³⁴-⁹]*$")
@@ -192,7 +192,7 @@ def _interrupted(paragraphs: list[list[Line]], line: Line) -> list[Line] | None:
             is_open = not _ENDS_SENTENCE.search(last.text) and not _ENDS_ENTRY.search(last.text)
             width = last.column[1] - last.column[0]
             if is_open and last.column is not line.column and last.bold == line.bold and _is_full(last, line, width):
-                is_flush = line.start < last.start + 0.6 * line.size and last.end - last.start > 12 * last.size
+                is_flush = line.start < last.start + 0.6 * line.size and last.end - last.start > 8 * last.size
                 return paragraph if _runs_on(last, line) or (is_flush and not line.bold) else None
             # A note or caption in the size of the text has a number, and is passed only by half a sentence.
             if not (line.text[0].islower() and regex.match(r"(?:\S+ )?[\d*†⁰¹²³⁴-⁹]", paragraph[0].text)):
