@@ -163,7 +163,7 @@ def test_compare_takes_a_bridge(learnt, serve):
 
 def test_libretranslate_s_codes_are_read_and_written(learnt, serve):
     client = serve(learnt)
-    listed = {language["code"]: language["targets"] for language in client.get("languages").json()}
+    listed = {language["code"]: language["targets"] for language in client.get("languages?all=true").json()}
     assert {"zh-Hans", "zh-Hant", "pt-BR", "de"} <= listed.keys() & set(listed["de"])
     assert "zh" not in listed
     assert client.post("detect", data={"q": "我今天很高兴见到你。"}).json()[0]["language"] == "zh-Hans"
@@ -286,7 +286,7 @@ def test_a_key_guards_all_but_languages_and_health(make_translator, serve):
 
 def test_the_documentation_has_every_route_and_loads_nothing_from_elsewhere(api):
     spec, page = api.get("openapi.json").json(), api.get("docs").text
-    assert list(spec["paths"]) == ["/translate", "/compare", "/detect", "/languages", "/health"]
+    assert list(spec["paths"]) == ["/translate", "/compare", "/detect", "/languages", "/frontend/settings", "/health"]
     assert all(word in page for word in (*spec["paths"], "translatedText", "alternatives", "50,000"))
     assert "://" not in page
 

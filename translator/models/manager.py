@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from translator.models.families import FAMILIES
 from translator.models.library import Library
 from translator.progress import Progress, Report
 from translator.routing.cards import ModelCard
+
+_SAMPLE_OF_OPUS_MT = "Helsinki-NLP/opus-mt-en-de"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,15 @@ class ModelManager:
     def languages(self) -> set[str]:
         """Of every model, in use or not."""
         return {language for card in self.cards for language in card.sources | card.targets}
+
+    def given_by_hub(self, cards: Collection[ModelCard]) -> set[ModelCard]:
+        """OPUS-MT has too many models to ask about each, so one answers for all."""
+        opus_mt = self._library.catalogue.models
+        asked = {card: _SAMPLE_OF_OPUS_MT if card.id in opus_mt else card.id for card in cards}
+        ids = set(asked.values())
+        with ThreadPoolExecutor() as threads:  # A slow hub then costs one timeout.
+            obstacles = dict(zip(ids, threads.map(self._library.hub.obstacle, ids), strict=True))
+        return {card for card in cards if not obstacles[asked[card]]}
 
     def holdings(self, cards: Collection[ModelCard]) -> Iterator[Holding]:
         entries = self._library.store.entries()

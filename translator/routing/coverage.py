@@ -22,8 +22,14 @@ class Coverage:
     ) -> None:
         """`unsuitable` has the models, each with a token, that were found to lack it."""
         self._routers, self._catalogue, self._unsuitable = routers, catalogue, unsuitable
-        self._sound = [card for card in {card for router in routers for card in router.cards} if not card.weakness]
+        self.cards = {card for router in routers for card in router.cards}
+        self._sound = [card for card in self.cards if not card.weakness]
         self.bridges, self.published_score = lru_cache(256)(self._bridges), catalogue.headline_score
+
+    def limited_to(self, cards: Container[ModelCard]) -> "Coverage":
+        """What these models reach. The tiers stay apart, since no route takes its steps from two."""
+        routers = [Router([card for card in tier.cards if card in cards], self._catalogue) for tier in self._routers]
+        return Coverage(routers, self._catalogue, self._unsuitable)
 
     def sources(self) -> set[str]:
         return {language for router in self._routers for language in router.sources()}

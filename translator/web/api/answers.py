@@ -6,15 +6,28 @@ from typing import Any
 
 from translator.cancellation import Cancellation
 from translator.comparison import DEFAULT_BRIDGE, RouteOption
-from translator.languages import ENGLISH, base_language, language_name, parse_language
+from translator.formats.kinds import SUFFIXES
+from translator.languages import ENGLISH, base_language, language_name, parse_language, writers_of
 from translator.results import Comparison, Detection
+from translator.routing.coverage import Coverage
 from translator.service import Translator
 from translator.translation.source import AUTOMATIC
-from translator.web.api.shapes import CompareRequest, Detected, DetectRequest, Language, Translated, TranslateRequest
+from translator.web.admission import MOST_CHARACTERS
+from translator.web.api.shapes import (
+    CompareRequest,
+    Detected,
+    DetectRequest,
+    FrontendSettings,
+    Language,
+    Translated,
+    TranslateRequest,
+)
 
 _THEIR_CODES = {"zt": "zh-Hant", "pb": "pt-BR", "zh-hans": "zh"}
 _REPLY_CODES = {"zh": "zh-Hans"}
 _MOST_GUESSES = 3
+_BEYOND_DOUBT = 0.9
+_MOST_LANGUAGES = 250  # The list grows with the square of this, and Mastodon reads 1 MB of it at most.
 
 
 class Answers:
@@ -63,19 +76,33 @@ class Answers:
         return found[0] if isinstance(request.q, str) else [guesses[0] for guesses in found]
 
     def languages(self) -> list[Language]:
+        """Those of the models that can be had now. This consults the disk and the hub."""
+        models, known = self._translator.models, self._translator.coverage
+        on_disk = set(filter(models.is_on_disk, known.cards))
+        coverage = known.limited_to(on_disk | models.given_by_hub(known.cards - on_disk))
+        in_use = {code for card in on_disk if not card.is_group for code in card.sources | card.targets}
+
+        def rank(code: str) -> tuple[bool, bool, int, str]:
+            return code not in in_use, len(code) > 2, -writers_of(code), code
+
+        return _listed(coverage, set(sorted(coverage.sources() | coverage.targets(), key=rank)[:_MOST_LANGUAGES]))
+
+    def all_languages(self) -> list[Language]:
         coverage = self._translator.coverage
+        return _listed(coverage, coverage.sources() | coverage.targets())
 
-        def with_varieties(codes: set[str]) -> list[str]:
-            return sorted(codes | {tag for tag in coverage.varieties if base_language(tag) in codes})
-
-        def targets(code: str) -> list[str]:
-            reached = with_varieties(coverage.targets(code, DEFAULT_BRIDGE) | {base_language(code)})
-            return [_REPLY_CODES.get(target, target) for target in reached]
-
-        return [
-            Language(code=_REPLY_CODES.get(code, code), name=language_name(code), targets=targets(code))
-            for code in with_varieties(coverage.sources() | coverage.targets())
-        ]
+    def frontend_settings(self) -> FrontendSettings:
+        has_key = bool(self._translator.settings.api_key)
+        return FrontendSettings(
+            apiKeys=has_key,
+            keyRequired=has_key,
+            charLimit=MOST_CHARACTERS,
+            suggestions=False,
+            filesTranslation=True,
+            supportedFilesFormat=list(SUFFIXES),
+            frontendTimeout=500,
+            language={"source": {"code": "auto", "name": "Detect"}, "target": {"code": ENGLISH, "name": "English"}},
+        )
 
     def _compare(
         self,
@@ -89,11 +116,32 @@ class Answers:
         """A client would take an untranslated item for a translation, so one failure fails the request."""
         options |= {"route": route, "cancellation": cancellation, "cache_scope": object()}  # A scope of its own.
         results = self._translator.compare_many(texts, target, source, **options)
+        # In a German poll, "Pizza" is taken for Italian, which must not cost the whole post its translation.
+        doubtful = [i for i, result in enumerate(results) if result.error and result.source.confidence < _BEYOND_DOUBT]
+        served = [(len(text), r.source.language) for text, r in zip(texts, results, strict=True) if not r.error]
+        if source is None and doubtful and (main := max((each for each in served if each[1]), default=None)):
+            again = self._translator.compare_many([texts[i] for i in doubtful], target, main[1], **options)
+            for index, result in zip(doubtful, again, strict=True):
+                results[index] = result
         for number, result in enumerate(results, start=1):
             if result.error:
                 result.error.args = (f"Text {number}: {result.error}" if source is None else str(result.error),)
                 raise result.error
         return results
+
+
+def _listed(coverage: Coverage, languages: set[str]) -> list[Language]:
+    def with_varieties(codes: set[str]) -> list[str]:
+        return sorted(codes | {tag for tag in coverage.varieties if base_language(tag) in codes})
+
+    def targets(code: str) -> list[str]:
+        reached = with_varieties(coverage.targets(code, DEFAULT_BRIDGE) & languages | {base_language(code)})
+        return [_REPLY_CODES.get(target, target) for target in reached]
+
+    return [
+        Language(code=_REPLY_CODES.get(code, code), name=language_name(code), targets=targets(code))
+        for code in with_varieties(languages)
+    ]
 
 
 def _language(code: str) -> str | None:

@@ -1,10 +1,12 @@
 """The API's routes, and their documentation."""
 
 import asyncio
-from functools import cache
-from typing import Any
+import time
+from functools import cache, lru_cache
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
@@ -21,8 +23,9 @@ from translator.web.api.fields import read_fields
 from translator.web.failures import explain
 from translator.web.render import render
 
-_PATHS = ["translate", "compare", "detect", "languages", "health", "docs", "openapi.json", "spec"]
-_PATHS += ["translate_file", "suggest", "frontend/settings"]  # LibreTranslate has these, and we say that we do not.
+_PATHS = ["translate", "compare", "detect", "languages", "frontend/settings", "health", "docs", "openapi.json", "spec"]
+_PATHS += ["translate_file", "suggest"]  # LibreTranslate has these, and we say that we do not.
+_LIST_SECONDS = 60  # `/languages` has no rate limit, and making it asks the hub.
 _FAILURES = {
     400: "A field or a needed key is missing, a field is wrong, no model serves the pair, or the request is over 3 MB.",
     403: "The key is wrong.",
@@ -55,6 +58,10 @@ def _documented(shape: type[shapes.DetectRequest]) -> dict[str, Any]:
     }
 
 
+def _as_json(languages: list[shapes.Language]) -> bytes:
+    return bytes(JSONResponse([language.model_dump() for language in languages]).body)
+
+
 def _build(calls: Calls) -> FastAPI:
     app = FastAPI(
         title="Side-by-Side Translator",
@@ -63,10 +70,13 @@ def _build(calls: Calls) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load their scripts from a third party.
         redoc_url=None,
     )
-    for kind in (TranslatorError, HTTPException, ValidationError):
+    for kind in (TranslatorError, HTTPException, ValidationError, RequestValidationError):
         app.add_exception_handler(kind, explain)
+    # Dialect knows a wrong key by these very words.
+    app.add_exception_handler(403, lambda *_: JSONResponse({"error": "Invalid API key"}, 403))
     answers = calls.answers
-    listed = cache(lambda: JSONResponse([language.model_dump() for language in answers.languages()]).body)
+    known = cache(lambda: _as_json(answers.all_languages()))
+    served, listing = lru_cache(1)(lambda _period: _as_json(answers.languages())), asyncio.Lock()
 
     async def answer(request: Request, shape: type[Given], work: Work[Given]) -> Any:
         fields, cancellation = await read_fields(request), Cancellation()
@@ -96,15 +106,28 @@ def _build(calls: Calls) -> FastAPI:
 
     @app.post("/languages", response_model=list[shapes.Language], operation_id="languages_by_post")
     @app.get("/languages", response_model=list[shapes.Language])
-    def languages() -> Response:
-        """Each language, with those that it can be translated into."""
-        return Response(listed(), media_type="application/json")
+    async def languages(every: Annotated[bool, Query(alias="all")] = False) -> Response:
+        """The languages that can be served now, each with those that it can be translated into. Of over 250, the
+        rarest are left out. `?all=true` gives every language of every known model, which is several megabytes."""
+        async with listing:
+            body = await asyncio.to_thread(known if every else lambda: served(time.monotonic() // _LIST_SECONDS))
+        return Response(body, media_type="application/json")
+
+    @app.get("/frontend/settings")
+    async def frontend_settings() -> shapes.FrontendSettings:
+        """What a client may offer its user."""
+        return answers.frontend_settings()
 
     @app.get("/health")
     async def health() -> shapes.Health:
         """Whether the server is up."""
         return shapes.Health(status="ok")
 
-    app.get("/spec", include_in_schema=False)(lambda: app.openapi())
+    @app.get("/spec", include_in_schema=False)
+    def spec() -> dict[str, Any]:
+        """Titled as the API that it describes, since Dialect accepts a server by that."""
+        ours, summary = app.openapi(), f"LibreTranslate's API, as {app.title} serves it."
+        return ours | {"info": ours["info"] | {"title": "LibreTranslate", "summary": summary}}
+
     app.get("/docs", include_in_schema=False)(lambda: HTMLResponse(render("api.html", spec=app.openapi())))
     return app

@@ -1,6 +1,7 @@
 """Reads a request's fields from JSON, a form or the query."""
 
 import json
+import re
 from collections.abc import AsyncGenerator, Iterable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -12,6 +13,8 @@ from translator.errors import InputError
 from translator.web.admission import MOST_BYTES
 
 _MOST_FIELDS = 100
+# Subtitle Edit writes its JSON by hand: with no comma before the key, and with tabs unescaped.
+_BEFORE_A_KEY = re.compile(rb'("target": "[\w-]+")(?= "api_key": )')
 
 
 async def read_fields(request: Request) -> dict[str, Any]:
@@ -19,7 +22,7 @@ async def read_fields(request: Request) -> dict[str, Any]:
     query = _url_encoded(request.scope["query_string"])
     if kind.endswith(("/json", "+json")):
         try:
-            fields = json.loads(body, object_pairs_hook=_each_once)
+            fields = json.loads(_BEFORE_A_KEY.sub(rb"\1,", body), object_pairs_hook=_each_once, strict=False)
         except (ValueError, RecursionError):
             raise InputError("The body is not valid JSON.") from None
         if not isinstance(fields, dict):

@@ -106,6 +106,17 @@ class Language(BaseModel):
     targets: list[str] = Field(description="With those that are reached through English, and the language itself.")
 
 
+class FrontendSettings(BaseModel):
+    apiKeys: bool = Field(description="Whether the server has a key.")  # noqa: N815
+    keyRequired: bool = Field(description="The same, since a key is never optional.")  # noqa: N815
+    charLimit: int = Field(description="The most characters of one text.")  # noqa: N815
+    suggestions: bool = Field(description="Always false: there is no `/suggest`.")
+    filesTranslation: bool = Field(description="Always true.")  # noqa: N815
+    supportedFilesFormat: list[str] = Field(description="The endings of files that can be translated.")  # noqa: N815
+    frontendTimeout: int = Field(description="Milliseconds to wait after typing, before asking.")  # noqa: N815
+    language: dict[str, dict[str, str]] = Field(description="The `source` and `target` to offer first.")
+
+
 class Health(BaseModel):
     status: Literal["ok"] = Field(description="Always `ok`.")
 
