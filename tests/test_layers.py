@@ -2,8 +2,8 @@ import ast
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "translator"
-LAYERS = ["cli", "web", "training", "evaluation", "service", "comparison", "translation", "models", "engine"]
-LAYERS += ["formats", "detection", "text"]
+LAYERS = ["cli", "web", "training", "evaluation", "service", "folders", "comparison", "translation", "models", "engine"]
+LAYERS += ["outputs", "formats", "detection", "text"]
 
 
 def test_imports_point_only_down_the_layers():

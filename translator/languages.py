@@ -37,6 +37,11 @@ _NAMES = {
 # Here the most populous region is a variety of its own, not just the language.
 _PLURICENTRIC = {"pt", "es"}
 _RIGHT_TO_LEFT_SCRIPTS = {"Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm", "Rohg"}
+_ASIAN_SCRIPTS = {"Hans", "Hant", "Jpan", "Kore"}
+_COMPLEX_SCRIPTS = _RIGHT_TO_LEFT_SCRIPTS | {
+    "Beng", "Deva", "Gujr", "Guru", "Khmr", "Knda", "Laoo", "Mlym", "Mymr", "Orya", "Sinh", "Taml", "Telu",
+    "Thai", "Tibt",
+}  # fmt: skip
 _SCRIPTS = {"hbo": "Hebr", "uzs": "Arab", "syc": "Syrc", "grc": "Grek"}  # CLDR has none, or an ancient one.
 _LONGEST_NAME = 80
 
@@ -170,6 +175,24 @@ def language_of_script(script: str) -> str:
 
 def region_of(tag: str) -> str | None:
     return Language.get(tag, normalize=False).territory
+
+
+def with_region(tag: str) -> str:
+    """As office programs name a language, to find its spelling checker: `de-DE`, `zh-TW`, `sr-Latn-RS`."""
+    likely = Language.get(tag, normalize=False).maximize()
+    script = None if base_language(tag) == "zh" else Language.get(tag, normalize=False).script
+    return "-".join(filter(None, [base_language(tag), script, likely.territory]))
+
+
+def office_script(tag: str) -> str:
+    """Office programs keep a language and a font apart for "asian" and for "complex" scripts. Empty for the rest."""
+    script = script_of(tag)
+    return "asian" if script in _ASIAN_SCRIPTS else "complex" if script in _COMPLEX_SCRIPTS else ""
+
+
+def stated_language(code: str | None) -> str | None:
+    """The tag for a code in a file, such as `cs_CZ` or `sr@latin`. None for an empty one, or a template's "LL"."""
+    return _from_code(re.split("[@.]", code)[0].strip()[:_LONGEST_NAME]) if code else None
 
 
 def is_right_to_left(tag: str) -> bool:

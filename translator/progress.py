@@ -10,7 +10,7 @@ class Progress:
     label: str
     done: int = 0
     total: int | None = None  # None where the work cannot be measured.
-    unit: Literal["bytes", "sentences", "directions"] = "sentences"
+    unit: Literal["bytes", "sentences", "directions", "files"] = "sentences"
 
     @property
     def amount(self) -> str:

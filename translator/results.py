@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from translator.errors import TranslatorError
@@ -146,4 +147,25 @@ class Comparison:
             "direct": self.direct and self.direct.to_dict(),
             "bridged": self.bridged and self.bridged.to_dict(),
             "notes": list(self.notes),
+        }
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    """One file in one language."""
+
+    input: Path
+    output: Path
+    comparison: Comparison | None = None  # Of its plain text. None for a file that was only copied, or that failed.
+    notes: tuple[str, ...] = ()  # What is left untranslated, and why.
+    warnings: tuple[str, ...] = ()
+    error: TranslatorError | None = None  # Among many files, why this one was not written.
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **(self.comparison.to_dict() if self.comparison else {}),
+            "input": str(self.input),
+            "output": None if self.error else str(self.output),
+            "notes": [*self.notes, *([str(self.error)] if self.error else [])],
+            "warnings": list(self.warnings),
         }

@@ -5,20 +5,24 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypedDict, Unpack, cast, get_args
+from typing import Any, TypedDict, Unpack, get_args
 
 from translator.cancellation import Cancellation
 from translator.comparison import RouteName, RouteOption, compared, unchanged, usual_routes, with_models
 from translator.detection import Detector
 from translator.engine.workers import Scheduler
 from translator.errors import InputError, NoRouteError, TranslatorError
-from translator.formats import Format
+from translator.folders import translate_paths
+from translator.formats import Format, kinds, suffix_for
+from translator.formats.files import Wanted
+from translator.formats.segments import Parsed, joined
 from translator.languages import base_language, language_name, parse_language
+from translator.models.cache import SentenceCache
 from translator.models.library import Library
 from translator.models.local import STARTER_ID
 from translator.models.manager import ModelManager
 from translator.progress import Progress, Report, silent
-from translator.results import Comparison, Detection, Routes
+from translator.results import Comparison, Detection, Routes, SavedFile
 from translator.routing.cards import ModelCard
 from translator.routing.catalogue import load_catalogue
 from translator.routing.routes import Step
@@ -26,12 +30,15 @@ from translator.settings import Settings, read_settings
 from translator.text.characters import normalise
 from translator.text.checks import check
 from translator.text.rounds import Hypothesis
+from translator.text.translating import Outcome
 from translator.translation.availability import Availability, AvailableRoute
+from translator.translation.events import TextResult
+from translator.translation.file import SourceFile, TranslatedFile, with_notes_on
 from translator.translation.plan import Plan, Planner
 from translator.translation.request import TranslationRequest
 from translator.translation.run import Run
 from translator.translation.sentence import translate_bare
-from translator.translation.source import SourceText, read_texts
+from translator.translation.source import AUTOMATIC, SourceText, parse_texts, read_texts
 from translator.translation.workspace import Workspace
 
 
@@ -44,6 +51,14 @@ class Options(TypedDict, total=False):
     alternatives: bool  # These three are as in a `TranslationRequest`.
     cancellation: Cancellation
     cache_scope: Hashable
+
+
+class FileOptions(Options, total=False):
+    columns: Sequence[str | int]  # Of a CSV or TSV file, by name or by number from 1.
+    admit: Callable[[int], None]  # It is told the length of the file's text before any work on that, and may raise.
+
+
+_NOT_OF_A_REQUEST = ("route", "via", "format", "models", "watch", "columns", "admit")
 
 
 @dataclass(frozen=True)
@@ -78,39 +93,117 @@ class Translator:
 
         Texts in a language that cannot be served come back untranslated, with `error` set. If all do, this raises.
         """
-        if (route := options.pop("route", "both")) not in get_args(RouteOption):
-            raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
-        via, watch, is_recommended = options.pop("via", None), options.pop("watch", None), route == "recommended"
-        both = with_models(usual_routes(via), options.pop("models", None) or {}, self.models.any_card)
-        routes = {str(route): both[route]} if route in both else both
-        read = self.read(texts, target, source, **options | {"via": via})
-        options.pop("format", None)
-        request = TranslationRequest(read, routes, both.values(), **cast(dict[str, Any], options))
-        with self.run(replace(request, recommends_at_once=is_recommended, spares_weak_routes=is_recommended)) as run:
-            for state in run:
-                if watch and state.progress:
-                    watch(state.name, state.progress)
+        route, via = _route_in(options), options.get("via")
         results = [
             compared(result, is_bridge_chosen=bool(via))
             if (text := result.source).needs_model
             else unchanged(text, self.route(text.language, target, via=via) if text.document else None, route)
-            for result in run.results or ()
+            for result in self._results(lambda: self.read(texts, target, source, **options), options)
         ]
         errors = [result.error for text, result in zip(texts, results, strict=True) if text.strip()]
         if errors and errors[0] and all(errors):
             raise errors[0]
-        return [replace(result, text=result.text) for result in results] if is_recommended else results
+        return [replace(result, text=result.text) for result in results] if route == "recommended" else results
+
+    def _results(
+        self, read: Callable[[], list[SourceText]], options: Options, outcomes: SentenceCache[Outcome] | None = None
+    ) -> list[TextResult]:
+        """The options are checked before the texts are read, which may take long."""
+        route, watch = _route_in(options), options.get("watch")
+        both = with_models(usual_routes(options.get("via")), options.get("models") or {}, self.models.any_card)
+        passed: dict[str, Any] = {name: given for name, given in options.items() if name not in _NOT_OF_A_REQUEST}
+        passed |= dict.fromkeys(("recommends_at_once", "spares_weak_routes"), route == "recommended")
+        routes = {str(route): both[route]} if route in both else both
+        with self.run(TranslationRequest(read(), routes, both.values(), outcomes=outcomes, **passed)) as run:
+            for state in run:
+                if watch and state.progress:
+                    watch(state.name, state.progress)
+        return run.results or []
+
+    def translate_file(
+        self,
+        path: str | Path,
+        target: str,
+        source: str | None = None,
+        *,
+        output: str | Path | None = None,
+        **options: Unpack[FileOptions],
+    ) -> SavedFile:
+        """Writes the recommended translation, or one route's. Without `output`, report.docx gives report.de.docx."""
+        if Path(path).is_dir():
+            raise InputError(f"{path} is a folder. Give it to translate_files.")
+        (saved,) = self.translate_files(path, [target], source, output=output, **options)
+        return saved
+
+    def translate_files(
+        self,
+        path: str | Path,
+        targets: str | Sequence[str],
+        source: str | None = None,
+        *,
+        output: str | Path | None = None,
+        **options: Unpack[FileOptions],
+    ) -> list[SavedFile]:
+        """A file or a folder into each target. What fails among several has `error` set; if all do, this raises."""
+        wanted = list(dict.fromkeys(map(parse_language, [targets] if isinstance(targets, str) else targets)))
+
+        def translate(name: str, content: bytes, target: str, outcomes: SentenceCache[Outcome]) -> TranslatedFile:
+            return self.translate_content(name, content, target, source, outcomes=outcomes, **options)
+
+        suffix = suffix_for(given) if (given := options.get("format")) else None
+        return translate_paths(Path(path).expanduser(), wanted, output, suffix, translate, options.get("watch"))
+
+    def translate_content(
+        self,
+        name: str,
+        content: bytes,
+        target: str,
+        source: str | None = None,
+        *,
+        outcomes: SentenceCache[Outcome] | None = None,
+        **options: Unpack[FileOptions],
+    ) -> TranslatedFile:
+        """A file in memory. Calls with the same `outcomes` share their work, such as the bridge's first step."""
+        file = self.read_file(name, content, target, source, **options)
+        given: Options = {"route": "recommended", **options}  # type: ignore[typeddict-unknown-key]
+        (result,) = self._results(lambda: [file.text], given, outcomes)
+        if not file.text.needs_model:
+            return TranslatedFile(file, unchanged(file.text, None, "both"), None)
+        if (comparison := compared(result, is_bridge_chosen=bool(options.get("via")))).error:
+            raise comparison.error
+        return TranslatedFile(file, comparison, result.recommended() if result.recommended else None)
+
+    def read_file(
+        self, name: str, content: bytes, target: str, source: str | None = None, **options: Unpack[FileOptions]
+    ) -> SourceFile:
+        """A name that says nothing of its kind is taken for plain text."""
+        format, suffix = options.get("format"), kinds.suffix_of(name)
+        suffix = suffix_for(format) if format else suffix if kinds.is_known(suffix) else ".txt"
+        columns = options.get("columns") or ()
+        wanted = Wanted(parse_language(target), [columns] if isinstance(columns, str) else list(map(str, columns)))
+        parsed = (file := kinds.read_file(name, content, wanted, suffix)).as_text
+        source = file.language if (source or "").strip().lower() in AUTOMATIC else source
+        plain = joined(parsed.parts, {})
+        if admit := options.get("admit"):
+            admit(len(plain))
+        (text,) = self._read([plain], [parsed], target, source, options)
+        return SourceFile(name, suffix, content, file, with_notes_on(file, text))
 
     def read(
         self, texts: Sequence[str], target: str, source: str | None = None, **options: Unpack[Options]
     ) -> list[SourceText]:
         """Settles each text's language. Between close guesses, it asks the disk and the hub which has a model."""
+        parsed = parse_texts(texts, options.get("format"), options.get("cancellation") or Cancellation())
+        return self._read(texts, parsed, target, source, options)
 
+    def _read(
+        self, texts: Sequence[str], parsed: Sequence[Parsed], target: str, source: str | None, options: Options
+    ) -> list[SourceText]:
         def can_serve(language: str, target: str) -> bool:
             return bool(Availability(self.plan(language, target, via=options.get("via")), self._library).serving)
 
         cancellation = options.get("cancellation") or Cancellation()
-        return read_texts(texts, target, source, options.get("format"), self._detector, can_serve, cancellation)
+        return read_texts(texts, parsed, target, source, self._detector, can_serve, cancellation)
 
     def run(self, request: TranslationRequest) -> Run:
         return Run(request, self._planner, self._shared)
@@ -171,6 +264,12 @@ class Translator:
         if self.settings.model_source != "hub":
             with suppress(TranslatorError):  # The first translation will say what is wrong.
                 self._library.prepare(self._library.card(STARTER_ID))
+
+
+def _route_in(options: Options) -> RouteOption:
+    if (route := options.get("route", "both")) not in get_args(RouteOption):
+        raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
+    return route
 
 
 def for_model(model: str, settings: Settings) -> tuple[Translator, ModelCard]:

@@ -15,13 +15,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from translator import folders
+from translator.decoding import decode
 from translator.errors import InputError
 from translator.progress import Progress
 
-MAX_INPUT_BYTES = 50_000_000
-
 TextArgument = Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The text; else --input or standard input.")]
-InputOption = Annotated[Path | None, typer.Option("--input", "-i", help="A UTF-8 text file.")]
+InputOption = Annotated[Path | None, typer.Option("--input", "-i", help="A text file.")]
 LinesOption = Annotated[bool, typer.Option("--lines", help="Treat each line as a text of its own.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 SourceOption = Annotated[str, typer.Option("--from", help="The source language: a code or a name.")]
@@ -34,20 +34,15 @@ def read_text(text: str | None, file: Path | None) -> str:
         raise InputError("Give either a text or --input, not both.")
     if text is None and not file and sys.stdin.isatty():
         raise InputError("No text. Give it as an argument, with --input FILE, or on standard input.")
-    name = "The text" if text is not None else str(file or "Standard input")
-    try:
-        if text is not None:
-            content = text.encode(errors="surrogateescape")
-        else:
-            with file.open("rb") if file else sys.stdin.buffer as stream:
-                content = stream.read(MAX_INPUT_BYTES + 1)
-        if len(content) > MAX_INPUT_BYTES:
-            raise InputError(f"{name} is over {MAX_INPUT_BYTES // 10**6} MB. Split it into smaller files.")
-        return content.decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{name} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name} is not UTF-8 (see byte {error.start}). Save it as UTF-8 text.") from None
+    if text is None:
+        return decode(read_bytes(file), str(file or "Standard input"))[0]
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError("The text is not UTF-8. Give it as a file, whose encoding is found out.")
+    return text
+
+
+def read_bytes(file: Path | None) -> bytes:
+    return folders.read_bytes(file) if file else folders.read_stream("Standard input", sys.stdin.buffer)
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A string as segments with inline marks, and back. One module for each format."""
+"""A string or a file as segments with inline marks, and back. One module for each format."""
 
 from collections.abc import Callable
 from pathlib import PurePath
@@ -23,6 +23,11 @@ def parser_for(format: str | None) -> Callable[[str], Parsed]:
     if parser := _PARSERS.get(format or "text"):
         return parser
     raise InputError(f"Unknown format {format!r}. Use one of {', '.join(_PARSERS)}.")
+
+
+def suffix_for(format: str) -> str:
+    parser_for(format)
+    return next((suffix for suffix, own in _BY_SUFFIX.items() if own == format), ".txt")
 
 
 def format_of(file: PurePath) -> Format:

@@ -2,6 +2,7 @@
 
 import regex
 
+from translator.formats.files import ParsedFile, TextFile, Wanted
 from translator.formats.segments import Parsed, Segment
 
 _DEFINITION = regex.compile(r"^ {0,3}\[([^\[\]^\n][^\[\]\n]{0,200}+)\]:[ \t]++(?=\S*[/#<]|\S+\.\w)", regex.MULTILINE)
@@ -21,3 +22,8 @@ def parse(source: str) -> Parsed:
             position = link.end()
     segment.add_text(source[position:])
     return Parsed([segment])
+
+
+def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
+    file = TextFile(content)
+    return file.read_as(parse(file.text))

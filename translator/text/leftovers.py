@@ -1,6 +1,6 @@
 """Notices prose among what is not translated, such as a sentence in a code block or between braces."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
@@ -23,10 +23,19 @@ def covered_in(text: str) -> Iterator[str]:
     return (text[slice(*found.span())] for found in _COVERED.finditer(mask(text)))
 
 
+def quoted(texts: Sequence[str], most: int = 3) -> str:
+    """The beginnings of the first few, and a count of the rest."""
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(f"“{_excerpt(text)}”" for text in texts[:most]) + more
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _QUOTED else text[:_QUOTED].rsplit(" ", 1)[0] + "…"
+
+
 def note_on_prose(stretches: Iterable[str]) -> str | None:
     found = [prose[0] for stretch in stretches if (prose := _PROSE.search(stretch))]
     if not found:
         return None
-    beginning = found[0] if len(found[0]) <= _QUOTED else found[0][:_QUOTED].rsplit(" ", 1)[0] + "…"
     others = {1: "", 2: ", and in one more place"}.get(len(found), f", and in {len(found) - 1:,} more places")
-    return f"Text in code or markup is left untranslated: “{beginning}”{others}."
+    return f"Text in code or markup is left untranslated: “{_excerpt(found[0])}”{others}."

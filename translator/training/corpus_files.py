@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
 
+from translator.decoding import encoding_of
 from translator.errors import InputError
 from translator.evaluation.files.naming import language_of_file, language_of_label
 from translator.languages import base_language
 
+_SAMPLE_BYTES = 200_000
 _TABLES = (".tsv", ".csv", ".tab")
 _TEXTS = (".txt", ".train", ".dev", ".devtest", ".test")
 
@@ -118,13 +120,22 @@ def _without_language(path: Path, language: str) -> str:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Bytes that are not UTF-8 come as lone surrogates, so that one bad row does not stop a corpus."""
+    """Bytes that fit no letter come as lone surrogates, so that one bad row does not stop a corpus."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
+        with opener(path, "rb") as stream:
+            encoding = _encoding(stream.read(_SAMPLE_BYTES))
         # A carriage return inside a sentence must not shift aligned files against each other.
-        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="\n") as lines:
+        with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="\n") as lines:
             yield from lines
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path} is cut short, or is no gzip file.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _encoding(beginning: bytes) -> str:
+    """Corpora are UTF-8 with a few bad rows, which would make all the others read as another encoding."""
+    text = beginning.decode(errors="replace")
+    is_utf8 = "\0" not in text and 2 * text.count("\ufffd") <= len(re.findall("[^\0-\x7f]", text))
+    return "utf-8-sig" if is_utf8 else encoding_of(beginning[: len(beginning) // 4 * 4]) or "utf-8"

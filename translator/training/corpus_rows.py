@@ -8,7 +8,8 @@ from itertools import chain, islice, product, zip_longest
 
 from translator.errors import InputError
 from translator.evaluation.files.naming import language_of_label
-from translator.evaluation.files.tables import are_keys, was_quoted_by_a_spreadsheet
+from translator.evaluation.files.tables import are_keys
+from translator.tables.cells import was_quoted_by_a_spreadsheet
 from translator.training.corpus_files import CorpusFiles, read_lines
 
 LONGEST_SENTENCE = 20_000
@@ -77,7 +78,7 @@ class CorpusReader:
             example = f", such as {report.examples[0]}" if report.examples else ""
             raise InputError(
                 f"{report.file} has {report.rows:,} usable rows and {report.malformed:,} malformed ones{example}. "
-                "It must be UTF-8, with a tab between the languages. If it has more columns, give those to read."
+                "It must be text, with a tab between the languages. If it has more columns, give those to read."
             )
 
     def _aligned(self) -> Rows:

@@ -47,10 +47,13 @@ class Document:
         kept = (passage.leaving({p - own.start for p in own if p in places}) for passage, own in by_passage)
         return replace(self, passages=tuple(kept))
 
-    def join(self, translations: Sequence[str], language: str) -> str:
-        """The whole text, from a translation of each sentence with its marks."""
+    def by_segment(self, translations: Sequence[str], language: str) -> list[str]:
+        """Each segment's text, from a translation of each sentence with its marks."""
         by_passage = zip(self.passages, self._places, strict=True)
-        return self.parsed.join([p.join(translations[own.start : own.stop], language) for p, own in by_passage])
+        return [passage.join(translations[own.start : own.stop], language) for passage, own in by_passage]
+
+    def join(self, translations: Sequence[str], language: str) -> str:
+        return self.parsed.join(self.by_segment(translations, language))
 
     def shown(self, place: int, marked: Sentence) -> Sentence:
         """The sentence with its format's own markup, as people and programs get it."""

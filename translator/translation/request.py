@@ -4,8 +4,10 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from translator.cancellation import Cancellation
+from translator.models.cache import SentenceCache
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Leg, legs
+from translator.text.translating import Outcome
 from translator.translation.source import SourceText
 
 
@@ -32,3 +34,5 @@ class TranslationRequest:
     cancellation: Cancellation = field(default_factory=Cancellation)
     # Sentences are reused only within one scope, since a quick answer tells that someone has sent the same.
     cache_scope: Hashable = None
+    # In place of the common caches, which a long file would overflow, and where its text would outlast it.
+    outcomes: SentenceCache[Outcome] | None = None

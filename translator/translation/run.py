@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from translator.cancellation import Cancellation
 from translator.errors import TranslatorError, as_translator_error
+from translator.models.cache import SentenceCache
 from translator.translation.availability import Availability
 from translator.translation.events import RouteState, TextResult
 from translator.translation.foreign import translate_foreign
@@ -33,6 +34,8 @@ class Run:
         self.results: list[TextResult] | None = None  # One for each text, after the last event.
         self._request, self._planner = request, planner
         self._space = replace(shared, scope=request.cache_scope, cancellation=(own := Cancellation()))
+        if request.outcomes:
+            self._space = replace(self._space, outcomes=request.outcomes, picks=SentenceCache())
         self._events = events = queue.SimpleQueue[RouteState | list[TextResult] | Exception]()
         own.on_cancel(lambda: events.put(CancelledError()))
         request.cancellation.on_cancel(own.cancel)

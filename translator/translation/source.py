@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 
 from translator.cancellation import Cancellation
 from translator.detection import Detector
@@ -41,7 +41,7 @@ class SourceText:
     def language(self) -> str:
         return self.detection.language or ""
 
-    @property
+    @cached_property
     def sentence_ids(self) -> list[str]:
         """A sentence keeps its id when others around it are edited, added or removed."""
         seen, ids = Counter[str](), []
@@ -55,24 +55,28 @@ class SourceText:
         return bool(self.document and self.document.sentences)
 
 
-def read_texts(
-    texts: Sequence[str],
-    target: str,
-    source: str | None,
-    format: str | None,
-    detector: Detector,
-    can_serve: Callable[[str, str], bool],
-    cancellation: Cancellation,
-) -> list[SourceText]:
-    target, parse = parse_language(target), parser_for(format)
+def parse_texts(texts: Sequence[str], format: str | None, cancellation: Cancellation) -> list[Parsed]:
+    parse = parser_for(format)
     for text in texts:
         try:
             text.encode()
         except UnicodeEncodeError as error:
             raise InputError(f"The text has half a character at position {error.start}. Copy it again.") from None
+    return list(map(parse, cancellation.each(texts)))
+
+
+def read_texts(
+    texts: Sequence[str],
+    parsed: Sequence[Parsed],
+    target: str,
+    source: str | None,
+    detector: Detector,
+    can_serve: Callable[[str, str], bool],
+    cancellation: Cancellation,
+) -> list[SourceText]:
+    target = parse_language(target)
     is_served = cache(lambda language: language == base_language(target) or can_serve(language, target))
     is_given = source is not None and source.strip().lower() not in AUTOMATIC
-    parsed = list(map(parse, cancellation.each(texts)))
     proses = ["\n\n".join(segment.text for segment in own.segments) for own in parsed]
     if source and is_given:
         given = Detection(language := parse_language(source), 1.0)

@@ -13,6 +13,29 @@ _LONG = 1_000  # Characters. Long texts never take the places of short ones.
 _MOST_OF_A_VISITOR, _MOST_LONG_OF_A_VISITOR = 20, 3
 
 
+class Places:
+    """For work with files, which has places of its own, so that it keeps no typed text waiting."""
+
+    def __init__(self, most: int, most_of_a_visitor: int) -> None:
+        self._most, self._most_of_a_visitor = most, most_of_a_visitor
+        self._visitors: list[str | None] = []
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def take(self, visitor: str | None) -> Iterator[None]:
+        with self._lock:
+            if visitor and self._visitors.count(visitor) >= self._most_of_a_visitor:
+                raise TooFastError("You have too many files under way. Wait for them, and try again.", 30)
+            if len(self._visitors) >= self._most:
+                raise BusyError("The server is busy with other files. Try again in a few minutes.")
+            self._visitors.append(visitor)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._visitors.remove(visitor)
+
+
 class Admission:
     def __init__(self) -> None:
         self._texts: list[tuple[int, str | None]] = []

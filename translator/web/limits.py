@@ -3,7 +3,7 @@
 import ipaddress
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import gradio as gr
@@ -14,8 +14,9 @@ from starlette.requests import HTTPConnection
 
 from translator.errors import TooFastError
 from translator.settings import Settings
-from translator.web.admission import Admission
+from translator.web.admission import Admission, Places
 
+CHARACTERS_A_TRANSLATION = 1_000  # For the rate limit.
 _RATERS_AT_AN_ADDRESS = 10
 _INTERNAL = [
     ipaddress.ip_network(block)
@@ -27,6 +28,7 @@ class Limits:
     def __init__(self, settings: Settings, *, is_public: bool) -> None:
         self.is_on = settings.rate_limits == "on" or (settings.rate_limits == "auto" and is_public)
         self._admission, self._on_space = Admission(), settings.on_space
+        self._files, self._transfers = Places(4, 2), Places(16, 4)
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
         self._translations = RateLimitItemPerMinute(settings.translations_a_minute)
         self._votes = RateLimitItemPerMinute(settings.votes_a_minute)
@@ -50,6 +52,25 @@ class Limits:
         cost = min(count, self._translations.amount)
         with self._admission.place(characters, visitor if self.is_on else None):
             self._count(self._translations, "translations", visitor, "You are asking for translations too fast.", cost)
+            yield
+
+    @contextmanager
+    def file(self, visitor: str) -> Iterator[Callable[[int], None]]:
+        """Holds a place for a file's translation. What it gives counts the characters, once they are known."""
+
+        def count(characters: int) -> None:
+            # At most half a minute's allowance, or whoever had just typed a word could send no long file.
+            cost = min(math.ceil(characters / CHARACTERS_A_TRANSLATION), self._translations.amount // 2)
+            self._count(self._translations, "translations", visitor, "You are sending files too fast.", max(1, cost))
+
+        with self._files.take(visitor if self.is_on else None):
+            yield count
+
+    @contextmanager
+    def transfer(self, visitor: str) -> Iterator[None]:
+        """An upload, or the writing of a download."""
+        with self._transfers.take(visitor if self.is_on else None):
+            self._count(self._translations, "translations", visitor, "You are sending or fetching files too fast.")
             yield
 
     def vote(self, visitor: str) -> None:

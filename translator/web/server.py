@@ -23,6 +23,8 @@ from translator.web.admission import MOST_BYTES, MOST_TEXTS
 from translator.web.api import app as api
 from translator.web.api import endpoints
 from translator.web.api.calls import Calls
+from translator.web.files import app as files
+from translator.web.files.shelf import Shelf
 from translator.web.judging import rater_page, scores_page, studies_page
 from translator.web.limits import Limits, is_loopback
 from translator.web.render import STATIC
@@ -77,9 +79,10 @@ class _Revalidated(StaticFiles):
 
 
 def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tuple[gr.Blocks, FastAPI]:
-    store, calls = StudyStore.of(translator.settings), Calls(translator, limits)
+    store, shelf = StudyStore.of(translator.settings), Shelf()
+    calls = Calls(translator, limits, shelf)
     with gr.Blocks(title=TITLE, analytics_enabled=False) as page:
-        translate_page.build(page, translator, QuickVotes(store.database), limits)
+        translate_page.build(page, translator, QuickVotes(store.database), limits, shelf)
         endpoints.build(calls)
     if translator.settings.on_zero_gpu:
         _report_to_zero_gpu()
@@ -87,6 +90,7 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
     page.max_threads = 3 * MOST_TEXTS  # So that some are left to say that the server is busy.
     page.queue(max_size=8 * MOST_TEXTS)
     app = FastAPI(openapi_url=None, routes=api.routes(calls))
+    app.mount("/files", files.build(shelf, limits))
     app.mount("/rate", rater_page.build(Rating(store.database), limits))
     app.mount("/studies", studies_page.build(translator, store, owner_key))
     app.mount("/scores", scores_page.build(translator, owner_key))
@@ -110,7 +114,7 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
         enable_monitoring=False,
         ssr_mode=False,
         mcp_server=True,
-        max_file_size=0,  # Gradio's uploads are open to anyone. The owner's go to our own routes.
+        max_file_size=0,  # Gradio's uploads are open to anyone. Ours have routes of their own.
     )
     page.app = app.routes[-1].app  # type: ignore[attr-defined]  # So that closing the page ends its open streams.
     return page, app

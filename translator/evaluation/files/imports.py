@@ -9,8 +9,8 @@ from translator.errors import InputError
 from translator.evaluation.files import exports, wmt
 from translator.evaluation.files.tables import NoHeaderError, read_table
 from translator.evaluation.files.uploads import MAX_BYTES, Upload, read_upload
-from translator.evaluation.files.writing import unescape_cell
 from translator.evaluation.records import Contents
+from translator.tables.cells import unescape_cell
 
 # An export repeats the texts for every vote, so it outgrows the file that the study was made from.
 MAX_EXPORT_BYTES = 25 * MAX_BYTES

@@ -12,10 +12,10 @@ from translator.evaluation.files.tables import (
     is_workbook,
     plain_name,
     read_table,
-    was_quoted_by_a_spreadsheet,
 )
 from translator.evaluation.files.uploads import MAX_ROWS, Upload, too_many_rows
 from translator.languages import base_language, language_name, native_name, other_names
+from translator.tables.cells import was_quoted_by_a_spreadsheet
 
 LONGEST_CELL = 5_000
 _SOURCE = {"source", "src", "sources", "source text", "source sentence", "source sentences"}

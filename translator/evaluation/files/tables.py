@@ -13,6 +13,7 @@ from openpyxl.utils.escape import unescape
 
 from translator.errors import InputError
 from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, too_many_rows
+from translator.tables.cells import SPREADSHEET_CELLS, was_quoted_by_a_spreadsheet
 
 Row = tuple[int, list[str]]  # With its line in the file, or its row in the sheet.
 HeaderScore = Callable[[list[str]], int]  # How many of a row's cells are names that are looked for; 0 if no header.
@@ -24,8 +25,6 @@ OTHER_KINDS = {
 _SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 6  # Rows that are not empty. Any further down, a sentence could be taken for the header.
 _MOST_CELLS = 10_000_000
-_QUOTED = r'"(?:[^"]++|"")*+"'
-_SPREADSHEET_CELLS = re.compile(rf'(?:(?:{_QUOTED}|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
 
 
 class NoHeaderError(InputError):
@@ -95,9 +94,8 @@ def _skipped(count: int) -> list[str]:
 
 
 def _from_text(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[str]]:
-    text = upload.text().replace("\r\r\n", "\r\n") if b"\r\r\n" in upload.content[:500] else upload.text()
-    if "\0" in text[:200]:
-        raise InputError(f"{upload.name} is not UTF-8 text. Save it as UTF-8, or as xlsx.")
+    text = upload.text()
+    text = text.replace("\r\r\n", "\r\n") if "\r\r\n" in text[:500] else text
     head = list(islice((line for line in re.finditer(r"[^\r\n]+", text) if re.search(r"\w", line[0])), _HEADER_WITHIN))
     readings = [
         (index, separator, next(csv.reader([line[0][:20_000]], delimiter=separator, skipinitialspace=True)))
@@ -116,7 +114,7 @@ def _from_text(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[
 
 
 def _split(upload: Upload, text: str, separator: str, lines_above: int) -> Iterator[Row]:
-    is_csv = upload.suffix == ".csv" and "\t" not in text and _SPREADSHEET_CELLS.fullmatch(text)  # Of one column.
+    is_csv = upload.suffix == ".csv" and "\t" not in text and SPREADSHEET_CELLS.fullmatch(text)  # Of one column.
     is_quoted = separator != "\t" or is_csv or was_quoted_by_a_spreadsheet(text)
     # The csv module rather than pandas, which pads, cuts or skips a broken row without naming its line.
     reader = csv.reader(
@@ -135,22 +133,6 @@ def _split(upload: Upload, text: str, separator: str, lines_above: int) -> Itera
         cause = "a cell that is too long" if "limit" in str(error) else "a quotation mark out of place"
         remedy = " Put the cell in quotes and double those inside it, or save it as xlsx." if "mark" in cause else ""
         raise InputError(f"Line {line} of {upload.name} has {cause}.{remedy}") from None
-
-
-def was_quoted_by_a_spreadsheet(text: str) -> bool:
-    """In the field's TSV files a quotation mark is part of the sentence; in a spreadsheet's, it wraps a cell."""
-    if '"' not in text or not _SPREADSHEET_CELLS.fullmatch(text):
-        return False
-    if text.startswith('"'):
-        return True
-    quoted = [cell[1:-1] for cell in re.findall(_QUOTED, text)]
-    widths = {line.count("\t") for line in re.split(r"[\r\n]+", text) if line.strip()}
-    if len(widths) == 1 and any("\t" in cell for cell in quoted):
-        return False  # A quotation that runs over several rows.
-    # A writer that wraps a cell for its comma wraps every such cell.
-    bare = re.sub(_QUOTED, "", text)
-    reasons = ['"', "\n", "\r", "\t", *(mark for mark in ",;" if mark not in bare)]
-    return all(not cell or any(reason in cell for reason in reasons) for cell in quoted)
 
 
 def _from_workbook(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[str]]:

@@ -8,6 +8,7 @@ from io import BufferedReader
 from pathlib import Path, PurePath
 from typing import IO
 
+from translator.decoding import decode
 from translator.errors import InputError
 
 MAX_BYTES = 20 * 2**20
@@ -24,13 +25,7 @@ class Upload:
         return PurePath(self.name.lower().removesuffix(".gz")).suffix
 
     def text(self) -> str:
-        try:
-            return self.content.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = self.content.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f'{self.name} is not UTF-8 (see line {line}). Save it as UTF-8 text, "CSV UTF-8" or xlsx.'
-            ) from None
+        return decode(self.content, self.name)[0]
 
     def lines(self) -> list[str]:
         """Only real line ends count, so that aligned files stay aligned."""

@@ -3,23 +3,13 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
+from translator.tables.cells import escape_cell
+
 Format = Literal["csv", "jsonl"]
 Part = Literal["votes", "report"]
-
-# With apostrophes in front too, so that escaping can be undone.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
-
-
-def escape_cell(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def unescape_cell(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def write_rows(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> Iterator[str]:

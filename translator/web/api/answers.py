@@ -8,6 +8,7 @@ from translator.cancellation import Cancellation
 from translator.comparison import DEFAULT_BRIDGE, RouteOption
 from translator.formats.kinds import SUFFIXES
 from translator.languages import ENGLISH, base_language, language_name, parse_language, writers_of
+from translator.models.cache import SentenceCache
 from translator.results import Comparison, Detection
 from translator.routing.coverage import Coverage
 from translator.service import Translator
@@ -17,11 +18,13 @@ from translator.web.api.shapes import (
     CompareRequest,
     Detected,
     DetectRequest,
+    FileRequest,
     FrontendSettings,
     Language,
     Translated,
     TranslateRequest,
 )
+from translator.web.files.transfer import check_length, checked_name
 
 _THEIR_CODES = {"zt": "zh-Hant", "pb": "pt-BR", "zh-hans": "zh"}
 _REPLY_CODES = {"zh": "zh-Hans"}
@@ -70,6 +73,33 @@ class Answers:
         )
         results = [result.to_dict() for result in compared]
         return results[0] if isinstance(request.q, str) else results
+
+    def translate_file(
+        self, request: FileRequest, count: Callable[[int], None], cancellation: Cancellation
+    ) -> tuple[str, bytes, dict[str, Any]]:
+        """The translation's name and content, and the reply's other fields."""
+        name, source = checked_name(request.file.name), _language(request.source)
+
+        def admit(characters: int) -> None:
+            check_length(name, characters)
+            count(characters)
+
+        translated = self._translator.translate_content(
+            name,
+            request.file.content,
+            _language(request.target) or request.target,
+            source,
+            admit=admit,
+            outcomes=SentenceCache(),  # Its own, so that none of its text stays behind.
+            cache_scope=object(),
+            cancellation=cancellation,
+            route="recommended" if request.route == "both" else request.route,
+            via=_language(request.via),
+            columns=[column for column in request.columns.split(",") if column.strip()],
+        )
+        reply = {"warnings": list(translated.warnings) or None, "notes": list(translated.notes) or None}
+        detected = None if source else _guesses(translated.comparison.source)[0]
+        return translated.source.name_for(), translated.write(), {**reply, "detectedLanguage": detected}
 
     def detect(self, request: DetectRequest, cancellation: Cancellation) -> list[Detected]:
         found = [_guesses(self._translator.detect(text)) for text in cancellation.each(request.texts)]

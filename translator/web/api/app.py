@@ -2,13 +2,15 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import BaseRoute, Route
@@ -21,13 +23,15 @@ from translator.web.api import shapes
 from translator.web.api.calls import Calls, Given, Work
 from translator.web.api.fields import read_fields
 from translator.web.failures import explain
+from translator.web.files.transfer import attachment
 from translator.web.render import render
 
 _PATHS = ["translate", "compare", "detect", "languages", "frontend/settings", "health", "docs", "openapi.json", "spec"]
-_PATHS += ["translate_file", "suggest"]  # LibreTranslate has these, and we say that we do not.
+_PATHS += ["translate_file", "download_file/{key}/{name}"]
+_PATHS += ["suggest"]  # LibreTranslate has it, and we say that we do not.
 _LIST_SECONDS = 60  # `/languages` has no rate limit, and making it asks the hub.
 _FAILURES = {
-    400: "A field or a needed key is missing, a field is wrong, no model serves the pair, or the request is over 3 MB.",
+    400: "A field or a needed key is missing, a field is wrong, no model serves the pair, or the request is too large.",
     403: "The key is wrong.",
     429: "Too many requests or downloads. `Retry-After` has the seconds to wait.",
     503: "The server is busy, or the hub did not give a model.",
@@ -46,12 +50,23 @@ def routes(calls: Calls) -> list[BaseRoute]:
     return [Route(form.format(path), api) for path in _PATHS for form in ("/{}", "/{}/", "//{}")]
 
 
-def _documented(shape: type[shapes.DetectRequest]) -> dict[str, Any]:
-    schema = shape.model_json_schema()
-    text = schema["properties"]["q"]
-    in_forms = {**text["anyOf"][0], **{key: value for key, value in text.items() if key != "anyOf"}}
-    form = {"schema": {**schema, "properties": {**schema["properties"], "q": in_forms}}}
-    content = {"application/json": {"schema": schema}, "application/x-www-form-urlencoded": form}
+@contextmanager
+def _until_left(request: Request) -> Iterator[Cancellation]:
+    cancellation = Cancellation()
+    leaving = asyncio.ensure_future(request.receive())  # After the body, it brings only the client's leaving.
+    leaving.add_done_callback(lambda _: cancellation.cancel())
+    try:
+        yield cancellation
+    finally:
+        leaving.cancel()
+
+
+def _documented(shape: type[BaseModel]) -> dict[str, Any]:
+    form, content = {"schema": (schema := shape.model_json_schema())}, {}
+    if text := schema["properties"].get("q"):
+        in_forms = {**text["anyOf"][0], **{key: value for key, value in text.items() if key != "anyOf"}}
+        form = {"schema": {**schema, "properties": {**schema["properties"], "q": in_forms}}}
+        content = {"application/json": {"schema": schema}, "application/x-www-form-urlencoded": form}
     return {
         "openapi_extra": {"requestBody": {"required": True, "content": content | {"multipart/form-data": form}}},
         "responses": {status: {"model": shapes.Failure, "description": why} for status, why in _FAILURES.items()},
@@ -79,13 +94,9 @@ def _build(calls: Calls) -> FastAPI:
     served, listing = lru_cache(1)(lambda _period: _as_json(answers.languages())), asyncio.Lock()
 
     async def answer(request: Request, shape: type[Given], work: Work[Given]) -> Any:
-        fields, cancellation = await read_fields(request), Cancellation()
-        leaving = asyncio.ensure_future(request.receive())  # After the body, it brings only the client's leaving.
-        leaving.add_done_callback(lambda _: cancellation.cancel())
-        try:
+        fields = await read_fields(request)
+        with _until_left(request) as cancellation:
             return await calls.answer(request, fields, shape, work, cancellation)
-        finally:
-            leaving.cancel()
 
     @app.post("/translate", response_model_exclude_none=True, **_documented(shapes.TranslateRequest))
     async def translate(request: Request) -> shapes.Translated:
@@ -98,6 +109,18 @@ def _build(calls: Calls) -> FastAPI:
         """Both routes, as `translator translate --json` gives them: `source`, `target`, the recommended `text`,
         `notes`, and `direct` and `bridged`, each with `text`, `via`, `intermediate`, `steps` and `sentences`."""
         return await answer(request, shapes.CompareRequest, answers.compare)
+
+    @app.post("/translate_file", response_model_exclude_none=True, **_documented(shapes.FileRequest))
+    async def translate_file(request: Request) -> shapes.TranslatedFile:
+        """A file, translated as a whole. The reply comes when it is done, and says where to get it."""
+        fields = await calls.read_upload(request)
+        with _until_left(request) as cancellation:
+            return await calls.answer_file(request, fields, cancellation)
+
+    @app.get("/download_file/{key}/{name}", include_in_schema=False)
+    async def download_file(key: str) -> Response:
+        file = calls.shelf.get(key)
+        return attachment(file.name, file.content)
 
     @app.post("/detect", response_model=list[shapes.Detected], **_documented(shapes.DetectRequest))
     async def detect(request: Request) -> Any:

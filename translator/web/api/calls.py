@@ -5,8 +5,10 @@ import secrets
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import anyio
+from fastapi import Request
 from starlette.exceptions import HTTPException
 
 from translator.cancellation import Cancellation
@@ -14,17 +16,19 @@ from translator.errors import InputError, as_translator_error
 from translator.service import Translator
 from translator.web.admission import MOST_TEXTS
 from translator.web.api.answers import Answers
-from translator.web.api.shapes import DetectRequest
+from translator.web.api.fields import read_fields
+from translator.web.api.shapes import DetectRequest, FileRequest, TranslatedFile
+from translator.web.files.shelf import KeptFile, Shelf
 from translator.web.judging.app import bearer
-from translator.web.limits import Limits
+from translator.web.limits import CHARACTERS_A_TRANSLATION, Limits
 
-_CHARACTERS_A_TRANSLATION = 1_000  # For the rate limit.
 Given = TypeVar("Given", bound=DetectRequest)
 Work = Callable[[Given, Cancellation], Any]
 
 
 class Calls:
-    def __init__(self, translator: Translator, limits: Limits) -> None:
+    def __init__(self, translator: Translator, limits: Limits, shelf: Shelf) -> None:
+        self.shelf, self._on_space = shelf, translator.settings.on_space
         self.answers, self._limits, self._key = Answers(translator), limits, translator.settings.api_key
         self._threads = anyio.CapacityLimiter(MOST_TEXTS)  # Apart from those that serve raters.
 
@@ -35,14 +39,35 @@ class Calls:
         self._check_key(fields.get("api_key") or bearer(request))
         given = shape.model_validate(fields)
         characters = sum(map(len, given.texts))
-        count = max(1, math.ceil(characters / _CHARACTERS_A_TRANSLATION))
+        count = max(1, math.ceil(characters / CHARACTERS_A_TRANSLATION))
         with self._limits.translation(self._limits.visitor(request), characters, count):
-            try:
-                return await anyio.to_thread.run_sync(work, given, cancellation, limiter=self._threads)
-            except CancelledError:
-                raise HTTPException(400, "The client has left.") from None
-            except Exception as error:
-                raise as_translator_error(error) from None
+            return await self._in_a_thread(lambda: work(given, cancellation))
+
+    async def read_upload(self, request: Request) -> dict[str, Any]:
+        with self._limits.transfer(self._limits.visitor(request)):
+            return await read_fields(request, has_file=True)
+
+    async def answer_file(self, request: Request, fields: dict[str, Any], cancellation: Cancellation) -> TranslatedFile:
+        """Only the translation is kept, under an address that nobody can guess."""
+        self._check_key(fields.get("api_key") or bearer(request))
+        given, visitor = FileRequest.model_validate(fields), self._limits.visitor(request)
+        with self._limits.file(visitor) as count:
+            name, content, reply = await self._in_a_thread(
+                lambda: self.answers.translate_file(given, count, cancellation)
+            )
+        key = self.shelf.put(KeptFile(name, content, visitor if self._limits.is_on else None))
+        base = (
+            request.base_url.replace(scheme="https") if self._on_space else request.base_url
+        )  # Its proxy speaks HTTP.
+        return TranslatedFile(translatedFileUrl=f"{base}download_file/{key}/{quote(name, safe='')}", **reply)
+
+    async def _in_a_thread(self, work: Callable[[], Any]) -> Any:
+        try:
+            return await anyio.to_thread.run_sync(work, limiter=self._threads)
+        except CancelledError:
+            raise HTTPException(400, "The client has left.") from None
+        except Exception as error:
+            raise as_translator_error(error) from None
 
     def _check_key(self, given: object) -> None:
         if self._key and not given:

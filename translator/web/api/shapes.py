@@ -1,10 +1,11 @@
 """The API's requests and replies. Their descriptions are its documentation."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, StrictStr, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, InstanceOf, StrictStr, WithJsonSchema, model_validator
 
-from translator.formats import Format
+from translator.formats import Format, kinds
 from translator.web.admission import MOST_CHARACTERS, MOST_OF_A_REQUEST
 
 MOST_ITEMS = 2_000
@@ -78,6 +79,28 @@ class CompareRequest(DetectRequest):
     format: GivenFormat = "text"
 
 
+@dataclass(frozen=True)
+class SentFile:
+    name: str
+    content: bytes
+
+
+class FileRequest(BaseModel):
+    file: Annotated[InstanceOf[SentFile], WithJsonSchema({"type": "string", "format": "binary"})] = Field(
+        description=f"Of up to {kinds.MOST_BYTES // 10**6} MB. Its name tells its kind: {' '.join(kinds.SUFFIXES)}."
+    )
+    source: StrictStr = Field(default="auto", description="A language's code or name, or `auto`.")
+    target: StrictStr = Field(min_length=1, description="A language's code or name.")
+    via: StrictStr = Field(default="", description="The bridge's language. English if left out.")
+    route: Annotated[Routes, _or("both", Routes)] = Field(
+        default="both", description="`direct` or `bridged`, or `both` for the recommended sentences of the two."
+    )
+    columns: StrictStr = Field(
+        default="", description="Of CSV or TSV: names or numbers, with commas between. If left out, those with prose."
+    )
+    api_key: StrictStr | None = Field(default=None, description="Needed only where the server has one.")
+
+
 class Detected(BaseModel):
     confidence: float = Field(description="From 0 to 100.")
     language: str = Field(description="Its code.")
@@ -98,6 +121,15 @@ class Translated(BaseModel):
         default=None,
         description="Only where there are any: a route failed, or a text is unchanged or does not look like `source`.",
     )
+
+
+class TranslatedFile(BaseModel):
+    translatedFileUrl: str = Field(  # noqa: N815
+        description="Where to get it, for 55 minutes. Whoever has this address can read the file."
+    )
+    detectedLanguage: Detected | None = Field(default=None, description="Only where `source` is `auto`.")  # noqa: N815
+    warnings: list[str] | None = Field(default=None, description="Only where there are any, as for `/translate`.")
+    notes: list[str] | None = Field(default=None, description="Only where there are any: what is left, and why.")
 
 
 class Language(BaseModel):

@@ -1,7 +1,7 @@
 // The examples on the API's page.
 import { copy } from "./browser.js";
 
-const LONGEST_REPLY = 4000; // The list of languages is megabytes long.
+const LONGEST_REPLY = 4000; // The list of languages can be very long.
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 for (const example of document.querySelectorAll(".example")) {

@@ -1,6 +1,7 @@
 // Every action changes the visit and sends it. The server answers with views, and the newest request's are shown.
 import { noteSightings, voteOf } from "./blind.js";
 import { copy } from "./browser.js";
+import { download, drawFile, listenForFiles, removeFile, upload } from "./file.js";
 import { languagePicker } from "./language_picker.js";
 import { change, form, place, restore, save, visit } from "./visit.js";
 
@@ -68,11 +69,12 @@ function send(isTyped = false) {
   // A request that fails makes Gradio reload the page, perhaps in the middle of a word.
   if (!navigator.onLine) return say("You are offline. This will be translated when you are back.");
   const { link, vote, placed, swappedFrom, displaced, ...sent } = visit;
-  const text = visit.text.toWellFormed?.() ?? visit.text;
+  const text = visit.file ? "" : visit.text.toWellFormed?.() ?? visit.text;
   parts.send({ visit: { ...sent, text, number, is_typed: isTyped } });
 }
 
-function translate({ scrolls = false } = {}) {
+function translate({ scrolls = false, file = { is_cancelled: false } } = {}) {
+  if (visit.file) Object.assign(visit.file, file);
   scrollsToResult = scrolls;
   outdate();
   drawForm();
@@ -110,15 +112,16 @@ function afterDrawing() {
   for (const list of results.querySelectorAll("select")) {
     list.selectedIndex = [...list.options].findIndex((option) => option.defaultSelected);
   }
+  if (byId("file-page") && document.activeElement !== byId("file-page")) byId("file-page").value = byId("file-page").defaultValue;
   if (refocus !== null && [document.body, null].includes(document.activeElement)) {
     const lists = [...results.querySelectorAll("select")];
     (lists.findLast((list) => list.ariaLabel === refocus) ?? (refocus && lists[0] || results)).focus({ preventScroll: true });
   }
   noteSightings(results);
   if (scrollsToResult || view.vote) {
-    results.querySelector(":scope > .notice, .sentence, .working")?.scrollIntoView({ block: "nearest" });
+    results.querySelector(":scope > .notice, .file-bar, .sentence, .working")?.scrollIntoView({ block: "nearest" });
   }
-  if (view.is_final || results.querySelector(".sentence")) scrollsToResult = false;
+  if (view.is_final || results.querySelector(".sentence, .file-bar")) scrollsToResult = false;
   if (view.is_final) refocus = null;
   byId("announcer").textContent = results.querySelector("[data-announce]")?.textContent ?? "";
   views.dispatchEvent(new Event("change"));
@@ -130,6 +133,7 @@ function drawForm() {
   const format = visit.format ?? "text";
   Object.assign(byId("format"), { value: format, hidden: format === "text" && !LOOKS_MARKED_UP.test(visit.text) });
   parts.pickers.forEach((redraw) => redraw());
+  drawFile();
   const previews = visit.displaced.map(({ text }, index) => new Option(text.slice(0, 60), index));
   Object.assign(byId("restore"), { hidden: !previews.length, title: previews[0]?.text ?? "" });
   byId("earlier").hidden = previews.length < 2;
@@ -139,6 +143,10 @@ function drawForm() {
 async function swap() {
   const base = (tag) => tag?.split("-")[0];
   const { text, source, target, placed, swappedFrom } = visit;
+  if (visit.file) {
+    change({ source: target, target: source === "auto" ? (view.language ?? target) : source });
+    return translate();
+  }
   if (swappedFrom && text === placed && base(target) === base(swappedFrom.language)) {
     restore(form(swappedFrom)); // The original, not a translation of its translation.
     return translate();
@@ -172,6 +180,32 @@ async function textToCopy(name) {
   return name === "link" ? address.href : texts[name];
 }
 
+function takeFiles(files) {
+  if (files.length !== 1) return say("Add one file at a time.");
+  say("");
+  upload(files[0]).then(
+    () => translate({ scrolls: true }),
+    (error) => (drawFile(), say(error.message)),
+  );
+}
+
+function turnTo(page) {
+  refocus = "";
+  translate({ file: { page: Math.max(0, Math.trunc(page) || 0) } });
+  parts.results.scrollIntoView({ block: "start" });
+}
+
+function onFileClick(button) {
+  if (button.dataset.download && button.ariaBusy !== "true") download(button).catch((error) => say(error.message));
+  if (button.dataset.page) turnTo(Number(button.dataset.page));
+  if (button.id === "cancel-file") translate({ file: { is_cancelled: true } });
+  if (button.id === "remove-file") {
+    removeFile();
+    translate();
+    byId("text").focus();
+  }
+}
+
 function onClick({ target, detail }) {
   const button = target.closest("button");
   const data = button?.dataset ?? {};
@@ -180,6 +214,7 @@ function onClick({ target, detail }) {
     refocus = "";
     keepVote({ ...voteOf(button, parts.results), number: view.number });
   }
+  if (button) onFileClick(button);
   if (data.change) choose(button, data.change);
   if (data.example) place(JSON.parse(data.example));
   if (button?.id === "restore") restore(visit.displaced[0]);
@@ -205,6 +240,10 @@ function onChange({ target }) {
   } else if (target.id === "format") {
     visit.format = target.value;
     translate();
+  } else if (target.id === "columns") {
+    translate({ file: { is_cancelled: false, columns: target.value.split(",").map((name) => name.trim()).filter(Boolean) } });
+  } else if (target.id === "file-page") {
+    turnTo(target.value - 1);
   } else if (target.id === "earlier" && target.value) {
     restore(visit.displaced[target.value]);
     byId("text").focus();
@@ -259,12 +298,13 @@ function start() {
     event.preventDefault();
     translate({ scrolls: true });
   });
+  listenForFiles(takeFiles);
   addEventListener("beforeunload", save);
   addEventListener("online", onOnline);
   parts.results.tabIndex = -1;
   visit.text += byId("text").value; // Someone quick may have begun to type.
   byId("text").focus({ preventScroll: true });
-  translate();
+  translate({ file: {} });
   if (visit.vote) say("The connection was lost, and your last vote may not have been stored.");
   visit.vote = null;
   document.body.dataset.ready = "";

@@ -9,6 +9,7 @@ function fromLink() {
     link: location.search,
     text: link.get("text") ?? "",
     format: ["markdown", "html"].find((format) => format === link.get("format")) ?? "text",
+    file: null, // In place of the text: { key, name, page, columns, is_cancelled }.
     source: link.get("from") ?? "auto",
     target: link.get("to") ?? "fr",
     via: link.get("via") ?? "en",

@@ -10,10 +10,13 @@ from translator.comparison import DEFAULT_BRIDGE
 from translator.errors import DownloadNeededError, InputError, NoRouteError
 from translator.evaluation.studies.quick_votes import sightings
 from translator.languages import language_name
+from translator.models.cache import SentenceCache
+from translator.progress import Progress
 from translator.results import Translation
 from translator.service import Translator
 from translator.text.characters import weight
 from translator.text.fragments import FINAL_PUNCTUATION
+from translator.text.translating import Outcome
 from translator.translation.request import TranslationRequest
 from translator.translation.source import SourceText
 from translator.web.render import notice, render
@@ -43,7 +46,8 @@ class Board:
         self._translator, self.text, self.via = translator, text, visit.bridge(text)
         self._is_guess = visit.is_typed and visit.source == DETECT and not _is_telling(text)
         self._notices = list(text.partial_notes)
-        self._best: Translation | None = None
+        self.best: Translation | None = None
+        self.choosing: Progress | None = None
         try:
             models = linked_choices(visit, text) | visit.models
         except InputError as error:
@@ -65,11 +69,18 @@ class Board:
     def why_alone(self) -> str:
         return next((str(c.state.error) for c in self._columns.values() if isinstance(c.state.error, NoRouteError)), "")
 
-    def follow(self, cancellation: Cancellation, scope: Hashable, *, recommends: bool) -> Iterator[None]:
+    def follow(
+        self,
+        cancellation: Cancellation,
+        scope: Hashable,
+        *,
+        recommends: bool,
+        outcomes: SentenceCache[Outcome] | None = None,
+    ) -> Iterator[None]:
         """Runs the translation, and pauses whenever a view is worth drawing."""
         routes = {slot: column.route for slot, column in self._columns.items()}
         request = TranslationRequest(
-            [self.text], routes, recommends_at_once=recommends, may_download=not self._is_guess
+            [self.text], routes, recommends_at_once=recommends, may_download=not self._is_guess, outcomes=outcomes
         )
         due, has_news = time.monotonic() + _DRAWING_SECONDS, True
         with self._translator.run(replace(request, cancellation=cancellation, cache_scope=scope)) as run:
@@ -77,11 +88,11 @@ class Board:
                 state = run.next_event(max(0, due - time.monotonic()) if has_news else None)
                 if state and state.name in routes:
                     self._columns[state.name].state, has_news = state, True
+                elif state:
+                    self.choosing, has_news = state.progress, has_news or bool(outcomes)
                 for result in run.results or ():
-                    self.is_final, self._best = (
-                        True,
-                        result.recommended() if recommends and result.recommended else None,
-                    )
+                    self.best = result.recommended() if recommends and result.recommended else None
+                    self.is_final = True
                 # Two whole columns need not wait for the choice between them.
                 are_whole = recommends and all(column.translation for column in self._columns.values())
                 if self.is_final or (has_news and (are_whole or time.monotonic() >= due)):
@@ -99,22 +110,34 @@ class Board:
 
     def view(self, columns: list[Column] | None = None, titles: list[str] | None = None) -> View:
         """After a blind vote the columns are in the ballot's order, under its titles."""
-        assert self.text.document
-        columns, count = columns or self.columns, len(self.text.document.sentences)
-        sentences = [[column.state.sentences.get(place) for place in range(count)] for column in columns]
+        columns = columns or self.columns
         texts = {column.slot: column.translation.text for column in columns if column.translation}
-        best = self._best.text if self._best else next(iter(texts.values()), None)
-        results = render(
+        best = self.best.text if self.best else next(iter(texts.values()), None)
+        texts |= {"best": best} if best is not None and self.is_final else {}
+        return View(self.drawn(columns, titles), texts, link_to(self.text, self.via, columns), self.is_final)
+
+    def drawn(
+        self,
+        columns: list[Column] | None = None,
+        titles: list[str] | None = None,
+        *,
+        places: range | None = None,
+        file: object = None,
+    ) -> str:
+        """Of a file, only the sentences at `places`."""
+        assert self.text.document
+        columns, places = columns or self.columns, places or range(len(self.text.document.sentences))
+        sentences = [[column.state.sentences.get(place) for place in places] for column in columns]
+        return render(
             "translate/results.html",
             board=self,
             columns=list(zip(columns, titles or [column.title for column in columns], strict=True)),
-            rows=build_rows(self.text, sentences),
-            best=self._best,
+            rows=build_rows(self.text, sentences, places),
+            best=self.best,
+            file=file,
             is_reveal=bool(titles),
             labelled=sightings(sentence.text for column in sentences for sentence in column if sentence),
         )
-        texts |= {"best": best} if best is not None and self.is_final else {}
-        return View(results, texts, link_to(self.text, self.via, columns), self.is_final)
 
     @property
     def shared_warnings(self) -> list[str]:

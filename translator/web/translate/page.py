@@ -12,14 +12,18 @@ from cachetools import LRUCache
 from translator.cancellation import Cancellation
 from translator.errors import InputError, as_translator_error
 from translator.evaluation.studies.quick_votes import QuickVotes
+from translator.formats import kinds
 from translator.languages import base_language, language_name, native_name, other_names
 from translator.service import Translator
+from translator.translation.source import SourceText
 from translator.web.admission import MOST_CHARACTERS
 from translator.web.examples import EXAMPLES
+from translator.web.files.shelf import Shelf
 from translator.web.limits import Limits
 from translator.web.render import notice, render
 from translator.web.translate.blind import BallotBox, SentVote
 from translator.web.translate.board import Board, View
+from translator.web.translate.file_job import FileJobs, cancelled
 from translator.web.translate.visit import DETECT, Visit
 
 _OPEN_PAGES = 1_000
@@ -34,7 +38,8 @@ _EVENT: dict[str, Any] = {
 
 
 class Handlers:
-    def __init__(self, translator: Translator, votes: QuickVotes, limits: Limits) -> None:
+    def __init__(self, translator: Translator, votes: QuickVotes, limits: Limits, shelf: Shelf) -> None:
+        self._files = FileJobs(translator, shelf, limits)
         self._translator, self._limits, self._can_vote = translator, limits, not votes.refusal
         self._ballots = BallotBox(votes, limits, _OPEN_PAGES)
         self._newest: LRUCache[str, tuple[int, Cancellation]] = LRUCache(_OPEN_PAGES)  # Each open page's request.
@@ -81,13 +86,16 @@ class Handlers:
         told["visit"] = visit.model_dump(include={"source", "target", "via", "detour"})
         told["names"] = {tag: language_name(tag) for tag in (visit.source, visit.target) if tag != DETECT}
         told["reached"] = "" if visit.source == DETECT else " ".join(coverage.targets(visit.source, visit.via))
-        if len(visit.text) > MOST_CHARACTERS:
+        if not visit.file and len(visit.text) > MOST_CHARACTERS:
             problems.append(
                 f"The text has {len(visit.text):,} characters, and the page takes {MOST_CHARACTERS:,}. "
-                "Translate it in parts, or whole with `translator translate --input FILE`."
+                "Add it as a file, or use `translator translate --input FILE`."
             )
         if problems:
             raise InputError(" ".join(problems))
+        if visit.file:
+            yield from self._file_views(visit, told, self._limits.visitor(request), cancellation)
+            return
         if not visit.text.strip():
             yield View(render("translate/placeholder.html", via=visit.via))
             return
@@ -95,8 +103,7 @@ class Handlers:
             (text,) = self._translator.read(
                 [visit.text], visit.target, visit.source, via=visit.via, format=visit.format
             )
-            told["status"] = render("translate/status.html", text=text, is_detected=visit.source == DETECT)
-            told["language"] = (text.contradiction or text.detection).language
+            told |= _about(text, visit)
             if not text.needs_model:
                 yield View(render("translate/unchanged.html", text=text))
                 return
@@ -106,14 +113,29 @@ class Handlers:
             for _ in board.follow(cancellation, page or object(), recommends=not is_blind):
                 yield board.obstacle() or (self._ballots.view(board, page) if is_blind else board.view())
 
+    def _file_views(self, visit: Visit, told: dict[str, Any], visitor: str, leaving: Cancellation) -> Iterator[View]:
+        assert visit.file
+        if not (job := self._files.job_for(visit, visitor)):
+            yield cancelled()
+            return
+        with self._limits.translation(visitor):
+            for view in job.views(visit.file.page, leaving):
+                told |= _about(job.file.text, visit) if job.file else {}
+                yield view
+
+
+def _about(text: SourceText, visit: Visit) -> dict[str, Any]:
+    status = render("translate/status.html", text=text, is_detected=visit.source == DETECT)
+    return {"status": status, "language": (text.contradiction or text.detection).language}
+
 
 def _sent(view: View, told: dict[str, Any]) -> str:
     """As a string: Gradio's client would change an object in place, before the script has read it."""
     return json.dumps(told | vars(view), ensure_ascii=False)
 
 
-def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Limits) -> None:
-    handlers, coverage = Handlers(translator, votes, limits), translator.coverage
+def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Limits, shelf: Shelf) -> None:
+    handlers, coverage = Handlers(translator, votes, limits, shelf), translator.coverage
     sources, targets = coverage.sources(), coverage.targets() | set(coverage.varieties)
     languages = [
         {
@@ -131,7 +153,7 @@ def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Li
     plain: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
     gr.HTML(render("masthead.html", page="translate"), **plain)
     composer = gr.HTML(
-        render("translate/composer.html", refusal=votes.refusal),
+        render("translate/composer.html", refusal=votes.refusal, suffixes=kinds.SUFFIXES, most_bytes=kinds.MOST_BYTES),
         js_on_load=_SCRIPT + 'page.then(p => p.composer(props.languages, data => trigger("translate", data)));',
         apply_default_css=False,
         languages=languages,

@@ -17,6 +17,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Row:
+    place: int
     id: str  # Of its sentence.
     before: str  # What stands around the sentence untranslated, such as a list marker or code.
     after: str
@@ -24,18 +25,23 @@ class Row:
     starts_paragraph: bool
 
     @property
+    def source(self) -> str:
+        return next((cell.sentence.source for cell in self.cells if cell), "")
+
+    @property
     def differs(self) -> bool:
         return any(run.differs for cell in self.cells if cell for run in cell.runs)
 
 
-def build_rows(text: SourceText, columns: Sequence[Sequence[Sentence | None]]) -> list[Row]:
-    """A sentence is None until it is there."""
+def build_rows(
+    text: SourceText, columns: Sequence[Sequence[Sentence | None]], places: range | None = None
+) -> list[Row]:
+    """`columns` have the sentences at `places`, which are all by default. One is None until it is there."""
     if not (document := text.document) or not any(map(any, columns)):
         return []
     rows = []
     last = len(document.sentences) - 1
-    for index, sentence_id in enumerate(text.sentence_ids):
-        sentences = [column[index] for column in columns]
+    for index, sentences in zip(places or range(last + 1), zip(*columns, strict=True), strict=True):
         texts = [sentence.text for sentence in sentences if sentence] or [""]
         marked = mark_differences(texts[0], texts[-1])
         cells = [Cell(sentence, runs) if sentence else None for sentence, runs in zip(sentences, marked, strict=False)]
@@ -43,5 +49,6 @@ def build_rows(text: SourceText, columns: Sequence[Sequence[Sentence | None]]) -
         before = gap.partition("\n")[2] if index else gap
         after = next_gap if index == last else next_gap.partition("\n")[0]
         is_new_paragraph = index > 0 and gap.count("\n") > 1
-        rows.append(Row(sentence_id, re.sub(r"\A\s*\n", "", before), after.rstrip(), cells, is_new_paragraph))
+        before = re.sub(r"\A\s*\n", "", before)
+        rows.append(Row(index, text.sentence_ids[index], before, after.rstrip(), cells, is_new_paragraph))
     return rows

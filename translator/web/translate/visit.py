@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, NonNegativeInt, TypeAdapter, ValidationError
 
 from translator.comparison import DEFAULT_BRIDGE, RouteName, route_title, usual_routes
 from translator.errors import InputError, UnknownLanguageError
@@ -20,6 +20,13 @@ from translator.translation.source import AUTOMATIC, SourceText
 DETECT, SECOND = "auto", "second"
 
 
+class OpenFile(BaseModel):
+    key: str
+    page: NonNegativeInt = 0
+    columns: list[str] = []
+    is_cancelled: bool = False
+
+
 class Visit(BaseModel):
     """`static/visit.js` keeps it."""
 
@@ -27,6 +34,7 @@ class Visit(BaseModel):
     is_typed: bool = False  # Sent by a pause in typing, not by the person.
     text: str = ""
     format: Format = "text"
+    file: OpenFile | None = None  # It takes the place of the text.
     source: str = DETECT
     target: str = "fr"
     via: str = DEFAULT_BRIDGE

@@ -1,0 +1,1 @@
+"""The files that hold a program's messages: gettext, XLIFF and JSON."""

@@ -1,0 +1,1 @@
+"""Office Open XML (docx, pptx, xlsx) and OpenDocument (odt, odp, ods)."""

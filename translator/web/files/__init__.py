@@ -1,0 +1,1 @@
+"""Files that visitors send: where they are kept, and the routes that take and give them."""

@@ -1,0 +1,53 @@
+"""The page's routes for a file. Its key travels in a header, so there is no address that could be passed on."""
+
+from typing import Literal
+
+from fastapi import FastAPI, Request, Response
+from pydantic import BaseModel
+
+from translator.errors import InputError, as_translator_error
+from translator.formats import kinds
+from translator.web.files.shelf import KeptFile, Shelf
+from translator.web.files.transfer import attachment, checked_name
+from translator.web.judging.app import bearer, limit_size, new_app
+from translator.web.limits import Limits
+
+_MOST_OF_A_MESSAGE = 1_000
+
+
+class Download(BaseModel):
+    job: str  # Another tab may have had the file translated into something else since.
+    version: Literal["recommended", "direct", "bridged", "table"]
+    suffix: str | None = None
+
+
+def build(shelf: Shelf, limits: Limits) -> FastAPI:
+    def guard(request: Request) -> None:
+        most = kinds.MOST_BYTES if request.url.path.endswith("/upload") else _MOST_OF_A_MESSAGE
+        limit_size(request, most, f"The file is over {kinds.MOST_BYTES // 10**6} MB. Split it into smaller files.")
+
+    app = new_app(guard)
+
+    @app.post("/upload")
+    async def upload(request: Request, name: str) -> dict[str, str]:
+        name, visitor = checked_name(name), limits.visitor(request)
+        with limits.transfer(visitor):
+            file = KeptFile(name, await request.body(), visitor if limits.is_on else None)
+        return {"key": shelf.put(file), "name": name}
+
+    @app.post("/download")
+    def download(request: Request, wanted: Download) -> Response:
+        job = shelf.get(bearer(request)).job
+        if not job or job.id != wanted.job:
+            raise InputError("The file has been translated anew since. Press Translate.")
+        with limits.transfer(limits.visitor(request)):
+            try:
+                return attachment(*job.download(wanted.version, wanted.suffix))
+            except Exception as error:
+                raise as_translator_error(error) from None
+
+    @app.post("/delete", status_code=204)
+    def delete(request: Request) -> None:
+        shelf.delete(bearer(request))
+
+    return app
