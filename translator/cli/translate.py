@@ -108,10 +108,14 @@ def _print_results(results: list[Comparison], wanted: RouteOption, lines: bool, 
         _print_plain(results, lines)
 
 
-def _print_file(file: Path, target: str, source: str | None, columns: list[str], options: Options, as_json: bool) -> None:
+def _print_file(
+    file: Path, target: str, source: str | None, columns: list[str], options: Options, as_json: bool
+) -> None:
     """The file itself, or where both routes are wanted, its plain text."""
     with console.progress_display() as options["watch"]:
-        translated = Translator().translate_content(file.name, console.read_bytes(file), target, source, columns=columns, **options)
+        translated = Translator().translate_content(
+            file.name, console.read_bytes(file), target, source, columns=columns, **options
+        )
     if as_json or options["route"] == "both":
         _print_results([translated.comparison], "both", False, as_json)
     else:
@@ -126,7 +130,7 @@ def _print_saved(saved: list[SavedFile], as_json: bool) -> None:
         if as_json:
             console.write_json(file.to_dict())
         elif file.error or file.comparison:
-            remarks = [str(file.error) if file.error else f"Wrote {file.output}.", *file.notes]
+            remarks = [_failure(file) if file.error else f"Wrote {file.output}.", *file.notes]
             for remark in (*remarks, *(warning for warning in file.warnings if warning not in said)):
                 console.say(console.printable(remark))
             said.update(file.warnings)
@@ -134,6 +138,10 @@ def _print_saved(saved: list[SavedFile], as_json: bool) -> None:
         console.say(console.printable(f"Copied as they are, being of no kind that is translated: {quoted(copied)}."))
     if failed := [file for file in saved if file.error]:
         raise InputError(f"{len(failed)} of {len(saved)} files were not written, the first being {failed[0].output}.")
+
+
+def _failure(file: SavedFile) -> str:
+    return str(file.error) if file.input.name in str(file.error) else f"{file.input}: {file.error}"
 
 
 def _default_route(chosen: list[RouteName], *, wants_both: bool) -> RouteOption:

@@ -164,7 +164,7 @@ def _opts_out(given: dict[str, str]) -> bool:
 def tokenize(source: str) -> Reading:
     reading = _read(source)
     # Empty elements twice: a link around a note's mark is empty once that is a point.
-    tokens = _empty_elements(_scripts(_empty_elements(reading.tokens)))
+    tokens = _empty_elements(_counters(_scripts(_empty_elements(reading.tokens))))
     return replace(reading, tokens=list(_soft_breaks(list(_menus(list(_labels(_address_links(tokens))))))))
 
 
@@ -229,6 +229,17 @@ def _scripts(tokens: list[Token]) -> list[Token]:
                 f"{token.name} formula" if is_formula else "",
             )
         )
+    return done
+
+
+def _counters(tokens: list[Token]) -> list[Token]:
+    """A number in an element of its own that touches a word counts a line or a note, and is no part of that word."""
+    done: list[Token] = []
+    for token in tokens:
+        done.append(token)
+        is_element = token.role == "close" and [part.role for part in done[-4:-1]] == ["text", "open", "text"]
+        if is_element and done[-2].raw.isdigit() and re.search(r"[^\W\d]{2}[.,;:!?]?\Z", done[-4].raw[-3:]):
+            done[-3:] = [Token("".join(part.raw for part in done[-3:]), "point")]
     return done
 
 

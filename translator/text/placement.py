@@ -107,6 +107,9 @@ class Markup:
         for mark in marks:
             if mark.char not in pairs and mark.slot.partner not in pairs:
                 places[mark.char] = self._best_point(mark, text, links)
+                for char, inside in pairs.items():
+                    placed = places[char], places[by_char[char].slot.partner or ""]
+                    places[mark.char] = _kept_outside(mark, places[mark.char], inside, placed)
         return has_room
 
     def _phrase_merits(self, inside: Extent, links: Links, is_punctuation: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -156,6 +159,14 @@ class Markup:
 
         merits = (uncrossed[:-1] if mark.leans_right else uncrossed[1:]) / 2 + beside + np.array(list(map(fit, places)))
         return places[int(merits.argmax())]
+
+
+def _kept_outside(mark: _Mark, place: int, source: Extent, placed: Extent) -> int:
+    """What stood outside a pair stays outside, and above all the half of another pair that spans sentences."""
+    is_inside = placed[0] < place < placed[1] or (place == placed[0] and mark.leans_right)
+    if not is_inside or source[0] < mark.offset < source[1]:
+        return place
+    return placed[1] if mark.offset >= source[1] else placed[0]
 
 
 def _restore_quote(text: str, mark: _Mark) -> tuple[str, bool]:

@@ -55,6 +55,9 @@ class Document:
     def join(self, translations: Sequence[str], language: str) -> str:
         return self.parsed.join(self.by_segment(translations, language))
 
+    def shown_source(self, place: int) -> str:
+        return self._segments[place].show(self.sentences[place], self._elided)
+
     def shown(self, place: int, marked: Sentence) -> Sentence:
         """The sentence with its format's own markup, as people and programs get it."""
 

@@ -49,7 +49,8 @@ class Message(Segment):
 
     def accepts(self, translation: str) -> bool:
         is_ordered = self._can_reorder or self._order(translation) == list(self._unnumbered)
-        return is_ordered and _syntax(translation, self.text) == _syntax(self.text, self.text)
+        source = self.plain(self.text)
+        return is_ordered and _syntax(self.plain(translation), source) == _syntax(source, source)
 
     def _order(self, translation: str) -> list[str]:
         return [found for found in PLACEHOLDER.findall(translation) if found in self._unnumbered]

@@ -15,7 +15,7 @@ from translator.text.marks import MarkRole
 
 _PARTS = ("content.xml", "styles.xml", "meta.xml")
 _PARAGRAPHS = ("text:p", "text:h")
-_TEXTS = ("svg:title", "svg:desc", "text:index-title-template", "dc:title", "dc:subject", "dc:description")
+_TEXTS = ("svg:title", "svg:desc", "text:index-title-template", "dc:title", "dc:subject")
 _ATTRIBUTES = {
     "text:a": ("office:title",),
     "table:help-message": ("table:title",),

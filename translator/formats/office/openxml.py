@@ -21,8 +21,10 @@ _EMBEDDED = re.compile(r"(?i)/embeddings/.|/afchunk")
 
 def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
     archive = Archive(content, suffix)
-    names = [name for name in archive.names if name.endswith(".xml") and not name.startswith("customXml/")]
+    names = [name for name in archive.names if name.endswith(".xml")]
     roots = {name: _root(archive.head(name)) for name in names}
+    names = [name for name in names if not name.startswith("customXml/") or roots[name] == "CoverPageProperties"]
+    roots = {name: roots[name] for name in names}
     workbook = Workbook(archive, roots, wanted.target)
     for name in sorted(names, key=lambda name: [*_FIRST, roots[name]].index(roots[name])):
         if roots[name] == "worksheet":
@@ -46,9 +48,11 @@ def _edit(xml: Xml, target: str | None, left: Left) -> None:
         drawing.set_language(xml, target)
         word_language.set_language(xml, target)
     if name_of(xml.root) == ":coreProperties":
-        for element in xml.all("dc:title", "dc:subject", "dc:description"):
+        for element in xml.all("dc:title", "dc:subject"):
             xml.translate(element)
         for element in xml.all("dc:language") if target else ():
             xml.fill(element, with_region(target or ""))
+    for abstract in xml.root.iterchildren("{*}Abstract"):  # Word fills a cover page from it.
+        xml.translate(abstract)
     drawing.edit(xml, left)
     word.edit(xml, target, left)

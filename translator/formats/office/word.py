@@ -24,7 +24,7 @@ _ATTRIBUTES = {
     "v:textpath": ("string",),
     **dict.fromkeys(("v:shape", "v:rect", "v:group"), ("alt",)),
 }
-_TRANSLATED_PROPERTY = re.compile(r"coreProperties.*:(?:title|subject|description)\b")
+_TRANSLATED_PROPERTY = re.compile(r"coreProperties.*:(?:title|subject)\b|CoverPageProperties.*:Abstract\b")
 _COMPUTED = "in fields, which Word fills in"
 
 _Shared = tuple[Item, Share | None]

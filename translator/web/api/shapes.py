@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, InstanceOf, StrictStr, WithJsonSchema, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    StrictStr,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
 from translator.formats import Format, kinds
 from translator.web.admission import MOST_CHARACTERS, MOST_OF_A_REQUEST
@@ -99,6 +108,13 @@ class FileRequest(BaseModel):
         default="", description="Of CSV or TSV: names or numbers, with commas between. If left out, those with prose."
     )
     api_key: StrictStr | None = Field(default=None, description="Needed only where the server has one.")
+
+    @field_validator("file", mode="before")
+    @classmethod
+    def _is_a_file(cls, given: object) -> object:
+        if isinstance(given, str):
+            raise ValueError("It must be a file with a name, as `curl -F file=@report.docx` sends it")
+        return given
 
 
 class Detected(BaseModel):

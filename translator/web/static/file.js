@@ -13,7 +13,7 @@ const call = (route, key, body) =>
 
 export function drawFile() {
   const name = sending?.name ?? visit.file?.name ?? "";
-  document.body.classList.toggle("has-file", Boolean(name));
+  byId("examples").hidden = byId("composer").classList.toggle("has-file", Boolean(name));
   byId("file-name").textContent = name;
   byId("file-sent").hidden = !sending;
   byId("file-layout").hidden = !/\.pdf$/i.test(name);

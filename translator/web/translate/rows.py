@@ -25,10 +25,6 @@ class Row:
     starts_paragraph: bool
 
     @property
-    def source(self) -> str:
-        return next((cell.sentence.source for cell in self.cells if cell), "")
-
-    @property
     def differs(self) -> bool:
         return any(run.differs for cell in self.cells if cell for run in cell.runs)
 
