@@ -120,7 +120,7 @@ def test_languages(command):
         (["translate", "--to", "fr", "--route", "fast", DOG], {}, "fast"),
         (["translate", "--to", "fr", "--input", "absent.txt"], {}, "absent.txt cannot be read"),
         (["translate", "--to", "fr", "--input", "a.txt", DOG], {}, "not both"),
-        (["translate", "--to", "fr"], {"stdin": "müde".encode("cp1252")}, "not UTF-8"),
+        (["translate", "--to", "fr"], {"stdin": b"\x89PNG\r\n\x1a\n\0\0"}, "is no text file"),
         (["detect"], {"stdin": b"a" * 50_000_001}, "over 50 MB"),
         (["models", "download"], {}, "Name a model"),
         (["languages"], {"TRANSLATOR_MODEL_SOURCE": "cloud"}, "TRANSLATOR_MODEL_SOURCE is set to 'cloud'"),

@@ -22,6 +22,12 @@ def delimited(rows, **dialect):
     return text.getvalue()
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-8-sig"])
+def test_a_file_is_read_in_its_own_encoding(encoding):
+    text = "source;reference\nDie Tür kostet 5 €.;Le cœur a été réparé.\n"
+    assert Upload("a.csv", text.encode(encoding)).text() == text
+
+
 def workbook(**sheets):
     content = io.BytesIO()
     with pd.ExcelWriter(content) as writer:
@@ -122,8 +128,7 @@ def test_columns_can_be_named():
         ("a.csv", "sentence,Satz\n1,Ja", "holds no sentences"),
         ("a.jsonl", '{"source": "Ja"}', "Save it as xlsx"),
         ("a.csv", "source,reference\n", "no rows"),
-        ("a.csv", "source\nGrüße".encode("cp1252"), r"not UTF-8 \(see line 2\)"),
-        ("a.txt", "source\nHallo".encode("utf-16-le"), "not UTF-8"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n\0\0", "a.csv is no text file"),
         ("a.txt", "Hallo\tSalut", "Line 1 of a.txt has a tab"),
         ("a.txt", "x" * 5_001, "5,001 characters"),
         ("a.txt", "Ja.\n" * (MAX_ROWS + 1), "over 50,000 rows"),

@@ -176,7 +176,7 @@ def test_malformed_rows_are_counted_and_shown(tmp_path):
         ({"en-de.tsv": "en\tfr\n" + FRENCH}, "disagree"),
         ({"en-de.csv": "Yes.,Ja.\n"}, "0 usable rows and 1 malformed"),
         ({"en-de.tsv": ""}, "0 usable rows"),
-        ({"en-de.tsv": GERMAN.encode("utf-16")}, "must be UTF-8"),
+        ({"en-de.tsv": b"\x89PNG\r\n\x1a\n\0\0"}, "must be text"),
     ],
 )
 def test_a_refused_corpus_leaves_the_earlier_output(tmp_path, files, cause):
@@ -184,6 +184,13 @@ def test_a_refused_corpus_leaves_the_earlier_output(tmp_path, files, cause):
     with pytest.raises(InputError, match=cause):
         run(tmp_path, files)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["alignment.json", "en-fr.tsv"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_corpus_is_read_in_its_own_encoding(tmp_path, encoding):
+    rows = "The door is too big for us.\tDie Tür ist zu groß für uns.\nI am tired.\tIch bin müde.\n"
+    run(tmp_path, {"en-de.tsv": rows.encode(encoding)})
+    assert "Die Tür ist zu groß für uns." in (tmp_path / "out" / "en-de.tsv").read_text(encoding="utf-8")
 
 
 def test_no_file_of_the_user_is_overwritten(tmp_path):

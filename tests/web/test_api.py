@@ -286,7 +286,8 @@ def test_a_key_guards_all_but_languages_and_health(make_translator, serve):
 
 def test_the_documentation_has_every_route_and_loads_nothing_from_elsewhere(api):
     spec, page = api.get("openapi.json").json(), api.get("docs").text
-    assert list(spec["paths"]) == ["/translate", "/compare", "/detect", "/languages", "/frontend/settings", "/health"]
+    routes = ["translate", "compare", "translate_file", "detect", "languages", "frontend/settings", "health"]
+    assert list(spec["paths"]) == [f"/{route}" for route in routes]
     assert all(word in page for word in (*spec["paths"], "translatedText", "alternatives", "50,000"))
     assert "://" not in page
 

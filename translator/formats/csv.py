@@ -68,6 +68,9 @@ def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
             cause = f"has {len(row)} cells on line {_line(source, row[0].start)}, and {width} in its first row"
             raise FileError(f"{cause}. Put quotes around a cell that holds the separator.")
         for field in (row[column] for column in chosen if column < len(row) and row[column].text):
+            if re.match(r"=[A-Z][A-Z.\d]*[(!:]", field.text):
+                left.add("as formulas", field.text)
+                continue
             if (raw := source[field.start : field.end]) not in cells:
                 cells[raw] = _Cell(raw, field, separator, has_quoting)
             parts += [source[position : field.start], cells[raw]]

@@ -16,7 +16,6 @@ from translator.text.marks import MARK, MARKS, MarkRole, mark_for, read_mark
 WORD_TIME = re.compile(r"<\d[\d:.]++>")
 TAG = re.compile(rf"</?([A-Za-z]\w*+)[^<>\r\n]*+>|{WORD_TIME.pattern}|\{{(?:/?[biu]|(?:\\|[A-Za-z]:)[^{{}}\r\n]*+)\}}")
 _BEGINNING = regex.compile(rf"(?:\s|{TAG.pattern}|[-–—](?!\d)|>>)*+")
-_ENDING = regex.compile(rf"(?r)(?:\s|{TAG.pattern})*")
 _JOINT = regex.compile(rf" ++(?![?!:;»])(?<!« )|(?<=[{UNSPACED}，、。？！])(?=\p{{Lo}})")
 _PAUSE = regex.compile(rf"(?r)\p{{Terminal_Punctuation}}[{MARKS}\"”»]*")
 _ELLIPSES = ("...", "…")
@@ -35,7 +34,7 @@ class Line:
     def inside(cls, source: str, start: int, end: int, cue: int) -> Self:
         line = source[start:end]
         first = found.end() if (found := _BEGINNING.match(line)) else 0
-        last = found.start() if (found := _ENDING.match(line, first)) else len(line)
+        last = max(first, len(TAG.sub(lambda tag: " " * len(tag[0]), line).rstrip()))
         opened: list[re.Match[str]] = []
         for tag in (tag for tag in TAG.finditer(line) if tag[1]):
             if not tag[0].startswith("</"):

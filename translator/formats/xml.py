@@ -150,12 +150,14 @@ class Xml:
     def spelt(self, name: str, near: Element) -> str:
         """One of our names as the file spells it, in or beside that element."""
         ours, _, local = name.rpartition(":")
+        if not ours:
+            return local
         if ours == name_of(near).partition(":")[0]:
             return f"{near.prefix}:{local}" if near.prefix else local
-        if ours and ours not in self._prefixes:
+        if ours not in self._prefixes:
             self._prefixes[ours] = ours
             self._add_attribute(self.root, f"xmlns:{ours}", NAMESPACES[ours][0])
-        return f"{self._prefixes[ours]}:{local}" if ours else local
+        return f"{self._prefixes[ours]}:{local}"
 
     def replace(self, start: int, end: int, parts: Sequence[Part]) -> None:
         if start < end:
