@@ -97,6 +97,7 @@ def test_a_folder_gives_a_folder_for_each_target_and_one_bad_file_stops_no_other
     (folder := tmp_path / "in" / "deep").mkdir(parents=True)
     letter.rename(folder / "a.docx")
     files = {"b.srt": CUES, "c.png": "a picture", "d.docx": "damaged", "e.pot": 'msgid "Ja."\nmsgstr ""', ".f.txt": ""}
+    (folder / "circle").symlink_to(folder.parent)
     for name, content in files.items():
         (folder.parent / name).write_text(content)
     arguments = "--from", "de", "--to", "fr", "--to", "Spanish", "-i", folder.parent, "-o", tmp_path / "out"
@@ -112,6 +113,20 @@ def test_without_an_output_a_file_of_text_goes_into_the_pipe_in_its_format(comma
     (path := tmp_path / "a.srt").write_text(CUES)
     lines = command("translate", "--to", "fr", "-i", path, **STARTER).stdout.splitlines()
     assert (lines[:2], len(lines), QUESTION in lines) == (CUES.splitlines()[:2], 3, False)
+
+
+def test_standard_input_is_read_as_its_outputs_name_says(command, tmp_path):
+    for _ in range(2):
+        command("translate", "--to", "fr", "-o", output := tmp_path / "text.srt", stdin=CUES.encode(), **STARTER)
+        assert output.read_text().startswith(CUES[:32])
+    assert QUESTION not in output.read_text()
+    (text := tmp_path / "a.txt").write_text(QUESTION)
+    assert "as .txt only" in command("translate", "--to", "fr", "-i", text, "-o", tmp_path / "a.po").stderr
+
+
+def test_a_target_that_fails_stops_no_other(command):
+    result = command("translate", "--to", "ja", "--to", "fr", "--json", QUESTION, **STARTER)
+    assert (json.loads(result.stdout)["target"], result.returncode, "Japanese" in result.stderr) == ("fr", 2, True)
 
 
 def test_a_text_goes_into_every_target_and_any_encoding_is_read(command):

@@ -1,7 +1,8 @@
 """Translates the files at a path, and saves the results."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -43,24 +44,40 @@ def translate_paths(
     for done, (file, destinations) in enumerate(planned.items()):
         if watch and len(planned) > 1:
             watch("", Progress("Files", done, len(planned), "files"))
-        outcomes = SentenceCache[Outcome](sys.maxsize)  # So that all targets share the bridge's first step.
-        for destination in destinations:
-            try:
-                outputs.check_writable(destination.path)
-                if file != path and kinds.suffix_of(file.name) not in kinds.SUFFIXES:
-                    outputs.save(destination.path, file)
-                    saved.append(SavedFile(file, destination.path))
-                    continue
-                name = file.name if file == path else str(file.relative_to(path))
-                saved.append(_save(translate(name, read_bytes(file), destination.target, outcomes), file, destination))
-            except TranslatorError as error:
-                saved.append(SavedFile(file, destination.path, error=error))
+        if file == path or kinds.suffix_of(file.name) in kinds.SUFFIXES:
+            name = file.name if file == path else str(file.relative_to(path))
+            saved += translate_into(file, name, partial(read_bytes, file), destinations, translate)
+        else:
+            saved += (_copy(file, destination.path) for destination in destinations)
+    return unless_all_failed(saved)
+
+
+def translate_into(
+    file: Path, name: str, read: Callable[[], bytes], destinations: Sequence[outputs.Destination], translate: Translate
+) -> Iterator[SavedFile]:
+    outcomes = SentenceCache[Outcome](sys.maxsize)  # So that all targets share the bridge's first step.
+    for destination in destinations:
+        try:
+            outputs.check_writable(path := destination.path)
+            translated, suffix = translate(name, read(), destination.target, outcomes), kinds.suffix_of(path.name)
+            outputs.save(path, translated.write(suffix if suffix in translated.source.suffixes else None))
+            yield SavedFile(file, path, translated.comparison, translated.notes, translated.warnings)
+        except TranslatorError as error:
+            yield SavedFile(file, destination.path, error=error)
+
+
+def unless_all_failed(saved: list[SavedFile]) -> list[SavedFile]:
     if saved and saved[0].error and all(file.error for file in saved):
         raise saved[0].error
     return saved
 
 
-def _save(translated: TranslatedFile, file: Path, destination: outputs.Destination) -> SavedFile:
-    suffix = kinds.suffix_of(destination.path.name)
-    outputs.save(destination.path, translated.write(suffix if suffix in translated.source.suffixes else None))
-    return SavedFile(file, destination.path, translated.comparison, translated.notes, translated.warnings)
+def _copy(file: Path, path: Path) -> SavedFile:
+    """One that has text which cannot be read, such as an old Word file, gets a note of its own."""
+    try:
+        outputs.save(path, file)
+    except TranslatorError as error:
+        return SavedFile(file, path, error=error)
+    suffix = kinds.suffix_of(file.name)
+    refusal = kinds.refusal(file.name, suffix) if kinds.is_known(suffix) else None
+    return SavedFile(file, path, notes=(f"Copied untranslated: {refusal}",) if refusal else ())

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
@@ -21,54 +22,73 @@ class Destination:
 def destinations(
     path: Path, targets: Sequence[str], output: str | Path | None, suffix: str | None = None
 ) -> dict[Path, list[Destination]]:
-    """For the file, or for each one in the folder. Only an output that the person has named may exist already.
-
-    `suffix` is how the file is read, where its name does not tell.
-    """
-    if path.is_dir():
-        planned = _of_folder(path, targets, output)
-    else:
-        planned = {
-            path: [
-                Destination(target, _of_file(path, suffix or kinds.suffix_of(path.name), target, output, len(targets)))
-                for target in targets
-            ]
-        }
-    inputs = {_identity(file) for file in planned if file.exists()}
-    for written in (own.path for group in planned.values() for own in group if own.path.exists()):
-        if _identity(written) in inputs:
-            raise InputError(f"{written} is the input, which is never replaced. Name another output.")
-        if output is None:
-            raise InputError(f"{written} exists. To replace it, name it as the output.")
+    """For the file, or for each one in the folder. `suffix` is how a file is read, where its name does not tell."""
+    with _usable_names():
+        if path.is_dir():
+            planned = _of_folder(path, targets, output)
+        else:
+            planned = {path: _of_file(path, suffix or kinds.suffix_of(path.name), targets, output)}
+        inputs = {_identity(file.stat()) for file in planned if file.exists()}
+        _check_free([own for group in planned.values() for own in group], inputs, is_named=output is not None)
     return planned
 
 
-def _identity(path: Path) -> tuple[int, int]:
+def destinations_of_text(
+    name: str, targets: Sequence[str], output: str, source: os.stat_result | None
+) -> list[Destination]:
+    """`name` is made up for it. `source` is the file behind it, as behind standard input."""
+    with _usable_names():
+        planned = _of_file(Path(name), kinds.suffix_of(name), targets, output)
+        _check_free(planned, {_identity(source)} if source else set(), is_named=True)
+    return planned
+
+
+@contextmanager
+def _usable_names() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{str(error.filename)[:200]} cannot be used: {error.strerror}.") from None
+
+
+def _check_free(planned: Sequence[Destination], inputs: set[tuple[int, int]], *, is_named: bool) -> None:
+    """Only an output that the person has named may exist already."""
+    for written in (own.path for own in planned if own.path.is_file()):
+        if _identity(written.stat()) in inputs:
+            raise InputError(f"{written} is the input, which is never replaced. Name another output.")
+        if not is_named:
+            raise InputError(f"{written} exists. To replace it, name it as the output.")
+
+
+def _identity(status: os.stat_result) -> tuple[int, int]:
     """The same for a link, and for another spelling of the name."""
-    return (status := path.stat()).st_dev, status.st_ino
+    return status.st_dev, status.st_ino
 
 
-def _of_file(path: Path, suffix: str, target: str, output: str | Path | None, target_count: int) -> Path:
-    name = f"{path.stem}.{target}{kinds.written_as(suffix)[0]}"
-    if output is None:
-        return path.with_name(name)
-    written, wanted = Path(output).expanduser(), kinds.suffix_of(str(output))
-    if written.is_dir() or str(output).endswith(("/", os.sep)) or (target_count > 1 and not kinds.is_known(wanted)):
-        return written / name
-    if target_count > 1:
+def _of_file(path: Path, suffix: str, targets: Sequence[str], output: str | Path | None) -> list[Destination]:
+    written, wanted = _expanded(output or path.parent), kinds.suffix_of(str(output))
+    is_folder = written.is_dir() or str(output).endswith(("/", os.sep))
+    if output is None or is_folder or (len(targets) > 1 and not kinds.is_known(wanted)):
+        new = path.suffix if suffix not in (*kinds.BINARY, ".pot") else kinds.written_as(suffix)[0]
+        return [Destination(target, written / f"{path.stem}.{target}{new}") for target in targets]
+    if len(targets) > 1:
         raise InputError(f"Several targets need a folder as the output, and {output} names a file.")
     fitting = kinds.written_as(suffix if kinds.is_known(suffix) else ".txt")
-    is_text = fitting == (".txt",) and wanted not in kinds.BINARY
-    is_free = not kinds.is_known(wanted) and len(fitting) == 1
+    is_free = len(fitting) == 1 and (not kinds.is_known(wanted) or wanted == kinds.suffix_of(path.name) != ".pot")
+    is_text = {wanted, fitting[0]} <= {".txt", ".md"}
     if not (is_text or is_free or any(kinds.are_alike(wanted, own) for own in fitting)):
         raise InputError(f"{path.name} can be written as {' or '.join(fitting)} only, and not as {written.name}.")
-    return written
+    return [Destination(targets[0], written)]
+
+
+def _expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111  # Unlike pathlib, it leaves an unknown user's name.
 
 
 def _of_folder(folder: Path, targets: Sequence[str], output: str | Path | None) -> dict[Path, list[Destination]]:
     if output is None:
         roots = [folder.resolve().with_name(f"{folder.resolve().name}.{target}") for target in targets]
-    elif (root := Path(output).expanduser()).is_file():
+    elif (root := _expanded(output)).is_file():
         raise InputError(f"A folder gives a folder, and {output} is a file.")
     else:
         roots = [root / target if len(targets) > 1 else root for target in targets]
@@ -92,10 +112,12 @@ def _renamed(path: Path) -> Path:
 
 
 def _files_in(folder: Path, skipped: set[Path]) -> Iterator[Path]:
-    """Not what is hidden, or the lock file of an open Office document."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if name[0] != "." and Path(parent, name).resolve() not in skipped]
-        yield from (Path(parent, name) for name in files if not name.startswith((".", "~$")))
+    """Not what is hidden, or the lock file of an open Office document. Links are followed, but not in a circle."""
+    for path in (path for path in folder.iterdir() if not path.name.startswith((".", "~$"))):
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in (outer := {*skipped, folder.resolve()}):
+            yield from _files_in(path, outer)
 
 
 def check_writable(path: Path) -> None:

@@ -54,7 +54,7 @@ class Options(TypedDict, total=False):
 
 
 class FileOptions(Options, total=False):
-    columns: Sequence[str | int]  # Of a CSV or TSV file, by name or by number from 1.
+    columns: Sequence[str | int] | int  # Of a CSV or TSV file, by name or by number from 1.
     admit: Callable[[int], None]  # It is told the length of the file's text before any work on that, and may raise.
 
 
@@ -129,7 +129,7 @@ class Translator:
         output: str | Path | None = None,
         **options: Unpack[FileOptions],
     ) -> SavedFile:
-        """Writes the recommended translation, or one route's. Without `output`, report.docx gives report.de.docx."""
+        """The recommended translation, or one route's. Without `output`, report.docx gives report.de.docx."""
         if Path(path).is_dir():
             raise InputError(f"{path} is a folder. Give it to translate_files.")
         (saved,) = self.translate_files(path, [target], source, output=output, **options)
@@ -147,11 +147,14 @@ class Translator:
         """A file or a folder into each target. What fails among several has `error` set; if all do, this raises."""
         wanted = list(dict.fromkeys(map(parse_language, [targets] if isinstance(targets, str) else targets)))
 
-        def translate(name: str, content: bytes, target: str, outcomes: SentenceCache[Outcome]) -> TranslatedFile:
-            return self.translate_content(name, content, target, source, outcomes=outcomes, **options)
+        suffix, file = suffix_for(given) if (given := options.get("format")) else None, Path(path).expanduser()
 
-        suffix = suffix_for(given) if (given := options.get("format")) else None
-        return translate_paths(Path(path).expanduser(), wanted, output, suffix, translate, options.get("watch"))
+        def translate(name: str, content: bytes, target: str, outcomes: SentenceCache[Outcome]) -> TranslatedFile:
+            has_columns = not file.is_dir() or kinds.suffix_of(name) in kinds.TABLES
+            own = options if has_columns else options | {"columns": ()}
+            return self.translate_content(name, content, target, source, outcomes=outcomes, **own)
+
+        return translate_paths(file, wanted, output, suffix, translate, options.get("watch"))
 
     def translate_content(
         self,
@@ -164,6 +167,8 @@ class Translator:
         **options: Unpack[FileOptions],
     ) -> TranslatedFile:
         """A file in memory. Calls with the same `outcomes` share their work, such as the bridge's first step."""
+        if options.get("via") and options.get("route") == "direct":
+            raise InputError("The direct route has no bridge. Leave out route or via.")
         file = self.read_file(name, content, target, source, **options)
         given: Options = {"route": "recommended", **options}  # type: ignore[typeddict-unknown-key]
         (result,) = self._results(lambda: [file.text], given, outcomes)
@@ -177,11 +182,17 @@ class Translator:
         self, name: str, content: bytes, target: str, source: str | None = None, **options: Unpack[FileOptions]
     ) -> SourceFile:
         """A name that says nothing of its kind is taken for plain text."""
-        format, suffix = options.get("format"), kinds.suffix_of(name)
-        suffix = suffix_for(format) if format else suffix if kinds.is_known(suffix) else ".txt"
+        format, own = options.get("format"), kinds.suffix_of(name)
+        suffix = suffix_for(format) if format else own if kinds.is_known(own) else ".txt"
         columns = options.get("columns") or ()
-        wanted = Wanted(parse_language(target), [columns] if isinstance(columns, str) else list(map(str, columns)))
+        if columns and suffix not in kinds.TABLES:
+            raise InputError(f"{name} is no CSV or TSV file, so it has no columns to choose.")
+        wanted = Wanted(
+            parse_language(target), list(map(str, [columns] if isinstance(columns, str | int) else columns))
+        )
         parsed = (file := kinds.read_file(name, content, wanted, suffix)).as_text
+        if own and own != suffix and not format:
+            file = replace(file, notes=[f"Read as plain text, since {own} is no kind that is known."])
         source = file.language if (source or "").strip().lower() in AUTOMATIC else source
         plain = joined(parsed.parts, {})
         if admit := options.get("admit"):

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION, SPANISH, VIA_SPANISH
-from translator.cli.translate import print_table
+from translator.cli.comparisons import print_table
 
 DOG = "Ich habe einen Hund."
 

@@ -35,6 +35,7 @@ def test_a_column_is_chosen_by_name_or_number(column):
         ("a.csv", "text\nit is late\n"),
         ("a.csv", "text\nit is late\n=T(is it)\n"),
         ("a.csv", "1,it is late.\n2,it is late.\n"),
+        ("a.csv", ",text\n0,it is late\n1,it is late\n2,it is late\n"),
         ("a.tsv", 'id\ttext\n"1\tit is late\n'),
     ],
 )
@@ -49,6 +50,10 @@ def test_tables_as_people_save_them(name, source):
 def test_a_translation_becomes_neither_a_formula_nor_two_cells(name, translation, cell):
     head = "id,text\n-1," if name == "a.csv" else "id\ttext\n-1\t"
     assert translated(name, head + "it is late", lambda _: translation) == head + cell
+
+
+def test_a_columns_number_is_not_looked_for_among_the_cells():
+    assert translated("a.csv", "id,text\n1,one\n2,two\n", columns=["2"]) == "id,text\n1,ONE\n2,TWO\n"
 
 
 def test_an_old_encoding_is_kept_if_it_serves_and_else_excel_is_told_of_the_new_one():
@@ -81,7 +86,8 @@ CELLS = st.lists(PHRASES | st.sampled_from([",", ";", "\n"]), max_size=3).map(" 
 )
 def test_only_the_chosen_column_changes(rows, separator, quoting):
     csv.writer(written := io.StringIO(), delimiter=separator, quoting=quoting).writerows([("key", "text"), *rows])
-    assert translated("a.csv", source := written.getvalue(), str, columns=["text"]) == source
+    source = written.getvalue()
+    assert translated("a.csv", source, str, columns=["text"]) == source
     output = translated("a.csv", source, str.upper, columns=["text"])
     assert list(csv.reader(io.StringIO(output, newline=""), delimiter=separator))[1:] == [
         [k, t.upper()] for k, t in rows

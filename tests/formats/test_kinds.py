@@ -35,6 +35,8 @@ REFUSED = [
     ("a.csv", b"\x89PNG\r\n", "is a picture"),
     ("a.srt", b"Dear Tom", "has no cues"),
     ("a.pdf", b"%PDF-1.7 and no more", "damaged"),
+    ("a.yml", b"a: b", "keys would be translated too"),
+    ("a.txt", "Die Tür ist schön.\n".encode() * 9 + b"Gr\xfcn", "UTF-8 text, but is damaged or cut short on line 10"),
     ("a.exe", b"", "of a kind that cannot be read"),
 ]
 
@@ -62,6 +64,10 @@ def test_a_file_past_a_limit_is_refused_before_it_is_unpacked(monkeypatch):
 def test_text_keeps_its_encoding(encoding):
     text = "Сегодня хорошая погода, и мы идём гулять в парк.\r\n"
     assert translated("A.TXT", text.encode(encoding)) == text.upper().encode(encoding)
+
+
+def test_control_codes_do_not_make_a_text_binary():
+    assert translated("a.txt", "so \x1b[1mbig\x1a", str) == "so \x1b[1mbig\x1a"
 
 
 def test_real_documents_survive_the_identity_and_stay_well_formed_in_any_direction(test_data):

@@ -85,7 +85,8 @@ def test_placeholders_keep_their_meaning_or_the_entry_stays_empty(flag, translat
 
 
 def test_translations_are_kept_byte_for_byte_unless_they_are_in_another_language():
-    head = 'msgid ""\r\nmsgstr "Language: cs_CZ\\nContent-Type: text/plain; charset=UTF-8\\nPlural-Forms: nplurals=1; plural=0;"'
+    head = 'msgid ""\r\nmsgstr "Language: cs_CZ\\nContent-Type: text/plain; charset=UTF-8\\n'
+    head += 'Plural-Forms: nplurals=1; plural=0;"'
     kept = '\r\n\r\nmsgid  ""\r\n"yes"\r\nmsgstr "a" "no"\r\n\r\n'
     source = head + kept + 'msgid "no"\r\nmsgstr ""'
     assert translated("a.po", source, target="cs") == head + kept + '#, fuzzy\r\nmsgid "no"\r\nmsgstr "NO"'
@@ -107,14 +108,16 @@ def xliff(units, version="1.2", target="de"):
     if version == "1.2":
         file = f'<file source-language="en-US" target-language="{target}"><body>{units}</body></file>'
         return f'<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2" version="1.2">{file}</xliff>'
-    return f'<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0" srcLang="en" trgLang="{target}">{units}</xliff>'
+    languages = f'srcLang="en" trgLang="{target}"'
+    return f'<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0" {languages}>{units}</xliff>'
 
 
 def test_xliff_1_fills_what_is_missing_and_keeps_the_rest():
     done = "<trans-unit id='1'><source>yes</source><target state='final'>ja</target></trans-unit><!-- a note -->"
     done += '<group translate="no"><trans-unit id="2"><source>Acme Corp</source></trans-unit></group>'
     unit = '<trans-unit id="3"><source>a <g id="b">bold</g> <ph id="c">&lt;br&gt;</ph></source>{}</trans-unit>'
-    target = '<target state="needs-review-translation" state-qualifier="mt-suggestion">A <g id="b">BOLD</g> <ph id="c">&lt;br&gt;</ph></target>'
+    target = '<target state="needs-review-translation" state-qualifier="mt-suggestion">'
+    target += 'A <g id="b">BOLD</g> <ph id="c">&lt;br&gt;</ph></target>'
     for old in ("", '<target state="new"/>'):
         assert translated("a.xlf", xliff(done + unit.format(old)), target="de") == xliff(done + unit.format(target))
     file = read("a.xlf", xliff(done), "de")
@@ -126,6 +129,18 @@ def test_xliff_2_marks_the_segment():
     root = etree.fromstring(translated("a.xlf", source, target="fr"))
     segment = root.find(".//{*}segment")
     assert (root.get("trgLang"), segment.get("state"), segment.find("{*}target/{*}pc").text) == ("fr", "initial", "YES")
+
+
+def test_angulars_plurals_are_translated_with_their_inline_elements():
+    source = xliff('<trans-unit><source>{N, plural, =0 {none} other {<x id="I"/> cats}}</source></trans-unit>')
+    wanted = '>{N, plural, =0 {NONE} one {<x id="I"/> CATS} other {<x id="I"/> CATS}}</target>'
+    assert wanted in translated("a.xlf", source, target="de")
+
+
+def test_a_catalogue_without_a_language_gets_the_targets_plural_rule_and_a_true_charset():
+    head = 'msgid ""\nmsgstr "Language: \\nPlural-Forms: nplurals=2; plural=(n != 1);\\n"\n\n'
+    output = translated("a.po", f'{head}msgid "the café is naïve"\nmsgstr ""\n'.encode("cp1252"), target="ru").decode()
+    assert all(part in output for part in ("nplurals=3", "charset=UTF-8", "CAFÉ"))
 
 
 def test_symfony_plurals_get_the_targets_number_of_forms():
@@ -166,6 +181,14 @@ def test_the_identity_copies_each_source_and_changes_nothing_else(texts):
         (
             {"a": "{n, plural, =0 {none} one {# file} other {# files}}"},
             {"a": "{n, plural, =0 {NONE} one {# файл} few {# файла} many {# файлов} other {# FILES}}"},
+        ),
+        ({"a": "{g, select, m {} other {her book}}"}, {"a": "{g, select, m {} other {HER BOOK}}"}),
+        ({"a": "no. #1 has {n, plural, other {# cats}}"}, {"a": "NO. #1 HAS {n, plural, other {# CATS}}"}),
+        ({"a": "{n, plural, offset:1 other {you and #}}"}, {"a": "{n, plural, offset:1 other {YOU AND #}}"}),
+        ({"one": "step one", "other": "whatever"}, {"one": "STEP ONE", "other": "WHATEVER"}),
+        (
+            {"a": "dd/MM/yyyy", "b": "MMMM Do, h:mm a", "c": "add"},
+            {"a": "dd/MM/yyyy", "b": "MMMM Do, h:mm a", "c": "ADD"},
         ),
         ({"a": "ask {g, select, f {her} other {them}}"}, {"a": "{g, select, f {ASK HER} other {ASK THEM}}"}),
     ],

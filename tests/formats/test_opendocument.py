@@ -52,7 +52,8 @@ def test_deleted_text_stays_and_the_language_and_direction_become_the_targets():
 def test_a_sheet_keeps_values_formulas_and_what_those_compare_with():
     cells = [
         '<table:table-cell office:value-type="string"><text:p>a word</text:p>',
-        '<table:table-cell office:value-type="date"><office:annotation><text:p>a remark</text:p></office:annotation><text:p>1 May</text:p>',
+        '<table:table-cell office:value-type="date"><office:annotation><text:p>a remark</text:p></office:annotation>'
+        "<text:p>1 May</text:p>",
         '<table:table-cell table:formula="of:=IF([.D1]=&quot;done&quot;;1;2)"><text:p>a result</text:p>',
         "<table:table-cell><text:p>done</text:p>",
     ]

@@ -27,6 +27,12 @@ def test_a_page_in_an_encoding_that_lacks_the_new_letters_becomes_utf8_and_says_
     assert translated("a.html", page, lambda _: "été") == '<meta charset="iso-8859-1"><p>été</p>'.encode("latin-1")
 
 
+def test_a_page_that_gains_a_declaration_is_written_as_it_declares():
+    page = "<html><p>Die Tür ist zu groß für uns.</p>".encode("cp1252")
+    wanted = '<html lang="fr"><meta charset="utf-8"><p>DIE TÜR IST ZU GROSS FÜR UNS.</p>'
+    assert translated("a.html", page, target="fr") == wanted.encode()
+
+
 def test_markdown_keeps_its_table_of_contents_working_and_has_its_title_translated():
     source = "---\ntitle: a title\nlang: en\nslug: a-slug\n---\n- [get it](#get-it)\n\n## Get it!\n\n## Use it\n"
     assert translated("a.md", source, lambda text: text.upper().replace("A TITLE", 'A: "B"'), "de") == (

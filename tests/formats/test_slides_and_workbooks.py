@@ -99,6 +99,11 @@ def test_what_formulas_and_lists_compare_with_is_left_and_named():
     assert any("“Done”, “yes”, “very urgent”" in note for note in read("a.xlsx", saved(book)).notes)
 
 
+def test_a_cell_that_names_a_sheet_for_a_formula_is_left():
+    book = workbook(["Sheet", "=INDIRECT(A1&B2)"])
+    assert sheet_of(translated("a.xlsx", saved(book)))["A1"].value == "Sheet"
+
+
 def test_the_columns_of_a_table_keep_agreeing_with_their_cells_and_stay_distinct():
     book = workbook(["cost", "price", "amount"], [1, 2, 3], ["=SUM(Goods[amount])"])
     book.active.add_table(Table(displayName="Goods", ref="A1:C2"))

@@ -34,7 +34,7 @@ def test_a_long_pause_ends_a_sentence():
 @pytest.mark.parametrize(
     ("translation", "cues"),
     [
-        ("Wenn du morgen gehst, dann nimm mich mit.", ["<i>Wenn du\nmorgen gehst,</i>", "dann nimm mich mit."]),
+        ("Wenn du morgen gehst, dann nimm mich mit.", ["<i>Wenn du morgen\ngehst,</i>", "dann nimm mich mit."]),
         ("如果你走，就带上我。", ["<i>如果\n你走，</i>", "就带上我。"]),
         ("Mitnehmen!", ["<i>Mitnehmen!</i>", "Mitnehmen!"]),
     ],

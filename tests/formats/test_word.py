@@ -56,10 +56,13 @@ def looks(content):
             run("It has 5 m") + run("2", RAISED) + run(" of proof") + run("12", RAISED),
             ["It has 5 <word 0> of proof<1/>"],
         ),
+        (run("We found it") + run("12", RAISED), ["We found it<0/>"]),
+        (run("Thank you") + run("J", '<w:rFonts w:ascii="Wingdings"/>'), ["Thank you<0/>"]),
+        (run("Plain text") + run("Hidden", "<w:vanish/>"), ["Plain text<0/>"]),
         (run("The 1") + run("st", RAISED) + run(" day"), ["The 1st day"]),
         (run("Page ") + field("PAGE", "3") + run(" ends"), ["Page <word 0> ends"]),
         (run("Read ") + field('HYPERLINK "a"', "the book"), ["Read <0>the book</0>"]),
-        (run("Name") + "<w:r><w:tab/></w:r>" + run("Date"), ["Name<border>Date"]),
+        (run("Name") + "<w:r><w:tab/></w:r>" + run("date"), ["Name<border>date"]),
         (run("It goes") + "<w:r><w:br/></w:r>" + run("on here"), ["It goes <0/>on here"]),
         (run("Let ") + "<m:oMath><m:r><m:t>x</m:t></m:r></m:oMath>" + run(" grow"), ["Let <word 0> grow"]),
     ],
@@ -86,7 +89,8 @@ def test_headers_footers_tables_comments_boxes_and_descriptions_are_translated()
     assert re.findall(r"in (?:the \w+|nothing)", everything) == ["in nothing"]
     assert len(re.findall("IN THE", everything)) == 5
 
-    box = f'<w:r><w:drawing><wp:docPr descr="a cat"/><w:txbxContent><w:p>{run("inside")}</w:p></w:txbxContent></w:drawing></w:r>'
+    box = f"<w:txbxContent><w:p>{run('inside')}</w:p></w:txbxContent>"
+    box = f'<w:r><w:drawing><wp:docPr descr="a cat"/>{box}</w:drawing></w:r>'
     output = body(translated("a.docx", word_file(run("outside ") + box)))
     assert re.findall("(?i)a cat|inside|outside", output) == ["OUTSIDE", "A CAT", "INSIDE"]
 

@@ -114,7 +114,8 @@ def book(chapter, **more):
             "META-INF/container.xml": '<container><rootfile full-path="book/a.opf"/></container>',
             "book/a.opf": package,
             "book/toc.ncx": contents,
-            "book/the text.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml" xml:lang="en"><body>{chapter}</body></html>',
+            "book/the text.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml" xml:lang="en">'
+            f"<body>{chapter}</body></html>",
             **more,
         }
     )

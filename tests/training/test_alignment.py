@@ -158,7 +158,8 @@ def test_excluded_sentences_go_from_either_side_whatever_their_case_and_punctuat
 
 
 def test_malformed_rows_are_counted_and_shown(tmp_path):
-    (file,) = run(tmp_path, {"en-de.tsv": GERMAN.encode() * 2 + b"alone\na\tb\tc\n\tleer\nHi\tGr\xfc\xdfe\n"}).files
+    sound = GERMAN.replace("Ja.", "Ja — größere Türen.").encode()
+    (file,) = run(tmp_path, {"en-de.tsv": sound * 2 + b"alone\na\tb\tc\n\tleer\nHi\tGr\xfc\xdfe\n"}).files
     assert (file.rows, file.malformed) == (6, 4)
     assert [example.split(": ")[:2] for example in file.examples] == [
         ["line 7", "1 column(s) instead of 2"], ["line 8", "3 column(s) instead of 2"],
@@ -190,7 +191,7 @@ def test_a_refused_corpus_leaves_the_earlier_output(tmp_path, files, cause):
 def test_a_corpus_is_read_in_its_own_encoding(tmp_path, encoding):
     rows = "The door is too big for us.\tDie Tür ist zu groß für uns.\nI am tired.\tIch bin müde.\n"
     run(tmp_path, {"en-de.tsv": rows.encode(encoding)})
-    assert "Die Tür ist zu groß für uns." in (tmp_path / "out" / "en-de.tsv").read_text(encoding="utf-8")
+    assert written(tmp_path, "de-en")[0][0] == "Die Tür ist zu groß für uns."
 
 
 def test_no_file_of_the_user_is_overwritten(tmp_path):

@@ -78,6 +78,7 @@ def test_a_long_file_is_dropped_cancelled_resumed_and_read_a_page_at_a_time(lear
     page.tab.get_by_label("Page", exact=False).last.fill("3")
     page.tab.keyboard.press("Enter")
     expect(page.sentences("direct")).to_have_text([DIRECT[0]] * 49 + [DIRECT[1]])
+    assert page.tab.locator(".board > .warnings").last.evaluate("e => getComputedStyle(e).order") == "0"
     assert page.tab.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
 
     add(page, "alt.doc", b"old")
@@ -121,6 +122,14 @@ def test_a_file_needs_the_key_and_counts_against_the_rate(make_translator, serve
     assert [post(client).status_code, post(client, api_key="x").status_code] == [400, 403]
     long = (f"{ANSWER} " * 1_000).encode()
     assert [post(client, "a.txt", long, api_key="k", target="de").status_code for _ in range(2)] == [200, 429]
+
+
+def test_a_file_counts_once_however_often_its_languages_are_changed(make_translator, visit):
+    page = visit(make_translator(rate_limits="on", translations_a_minute=40, model_source="starter"), {"to": "de"})
+    add(page, "a.txt", (f"{ANSWER} " * 2_000).encode())
+    expect(page.results).to_contain_text("already in German")
+    page.pick(page.target, "Spanish")
+    expect(page.results).to_contain_text("translated into Spanish")
 
 
 def test_a_file_is_deleted_when_it_is_due_though_nobody_comes():

@@ -30,19 +30,20 @@ ViaOption = Annotated[str | None, typer.Option(metavar="LANGUAGE", help="The bri
 
 
 def read_text(text: str | None, file: Path | None) -> str:
+    content = read_content(text, file)
+    return decode(content, str(file or "Standard input"))[0] if text is None else text
+
+
+def read_content(text: str | None, file: Path | None) -> bytes:
     if text is not None and file:
         raise InputError("Give either a text or --input, not both.")
     if text is None and not file and sys.stdin.isatty():
         raise InputError("No text. Give it as an argument, with --input FILE, or on standard input.")
     if text is None:
-        return decode(read_bytes(file), str(file or "Standard input"))[0]
+        return folders.read_bytes(file) if file else folders.read_stream("Standard input", sys.stdin.buffer)
     if re.search("[\ud800-\udfff]", text):
         raise InputError("The text is not UTF-8. Give it as a file, whose encoding is found out.")
-    return text
-
-
-def read_bytes(file: Path | None) -> bytes:
-    return folders.read_bytes(file) if file else folders.read_stream("Standard input", sys.stdin.buffer)
+    return text.encode()
 
 
 def split_lines(text: str) -> list[str]:

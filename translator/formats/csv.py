@@ -53,9 +53,10 @@ def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
     rows = _rows(source, stated.end() if stated else 0, separator, has_quoting)
     if not (sample := list(islice(rows, _SAMPLE_ROWS))):
         return file.read_as(Parsed([source]))
-    first = _first_row(sample, wanted.columns)
+    named = {_key(column) for column in wanted.columns if not column.strip().isdigit()}
+    first = _first_row(sample, named)
     has_header = len(sample) > first + 1 and not any(_SENTENCE.search(field.text) for field in sample[first])
-    has_header |= any(_key(field.text) in map(_key, wanted.columns) for field in sample[first])
+    has_header |= any(_key(field.text) in named for field in sample[first])
     width, body = len(sample[first]), sample[first + has_header :]
     names = [field.text.strip() * has_header or f"column {n}" for n, field in enumerate(sample[first], start=1)]
     chosen = _named(wanted.columns, names) if wanted.columns else _with_prose(body, names)
@@ -116,11 +117,13 @@ def _separator(source: str, suffix: str) -> str:
     return best if evenness(best) else ""
 
 
-def _first_row(sample: Sequence[list[_Field]], columns: Sequence[str]) -> int:
+def _first_row(sample: Sequence[list[_Field]], named: set[str]) -> int:
     """The header, or else the first row that is as full as those after it. A title may stand above."""
     head = sample[:_HEADER_WITHIN]
-    naming = (index for index, row in enumerate(head) if any(_key(field.text) in map(_key, columns) for field in row))
+    naming = (index for index, row in enumerate(head) if any(_key(field.text) in named for field in row))
     filled = [sum(bool(field.text.strip()) for field in row) for row in sample]
+    # pandas and R leave the name of the first column empty.
+    filled[0] += not sample[0][0].text and filled[0] == len(sample[0]) - 1
     usual = Counter(filled).most_common(1)[0][0]
     return next(chain(naming, (index for index, count in enumerate(filled[: len(head)]) if count >= min(2, usual))), 0)
 

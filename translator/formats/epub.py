@@ -18,20 +18,22 @@ def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
     if not packages:
         raise FileError("is damaged: it does not say where its contents are listed.")
     with archive.editing(packages[0]) as package:
-        parts = _parts(package, posixpath.dirname(packages[0]))
+        parts, spine = _parts(package, posixpath.dirname(packages[0]))
         _edit_package(package, target)
     if "META-INF/encryption.xml" in archive.names:  # Fonts are listed there too, and do no harm.
         encrypted = _values(archive, "META-INF/encryption.xml", "CipherReference", "URI")
         if any(parts.get(name) == _CHAPTER for name in encrypted):
             raise FileError("is copy-protected (DRM), so its text cannot be read.")
     for name, kind in parts.items():
+        if name not in archive.names and name not in spine:
+            continue
         if kind in (_CHAPTER, "text/html"):
             file = archive.text(name, html_file.DECLARATION)
             archive.add(name, file, html_file.parse_page(file.text, target, is_xml=True))
         elif kind == _CONTENTS:
             with archive.editing(name) as contents:
                 _edit_contents(contents, target)
-        elif kind == _DRAWING and name in archive.names and b"<text" in archive.content(name):
+        elif kind == _DRAWING and b"<text" in archive.content(name):
             archive.left.add("in drawings", name)
     return archive.file()
 
@@ -40,14 +42,14 @@ def _values(archive: Archive, name: str, element: str, attribute: str) -> list[s
     return [unquote(value(found, attribute)) for found in Xml(archive.text(name).text).root.iter(f"{{*}}{element}")]
 
 
-def _parts(package: Xml, folder: str) -> dict[str, str]:
-    """Each one's media type, in the order of reading."""
+def _parts(package: Xml, folder: str) -> tuple[dict[str, str], list[str]]:
+    """Each one's media type, in the order of reading; and those that are read in that order."""
     items = {value(item, "id"): item for item in package.all("opf:item")}
-    spine = [items[key] for place in package.all("opf:itemref") if (key := value(place, "idref")) in items]
-    return {
-        posixpath.normpath(posixpath.join(folder, unquote(value(item, "href")))): value(item, "media-type")
-        for item in (*spine, *items.values())
+    names = {
+        key: posixpath.normpath(posixpath.join(folder, unquote(value(item, "href")))) for key, item in items.items()
     }
+    spine = [key for place in package.all("opf:itemref") if (key := value(place, "idref")) in items]
+    return {names[key]: value(items[key], "media-type") for key in (*spine, *items)}, [names[key] for key in spine]
 
 
 def _edit_package(package: Xml, target: str | None) -> None:

@@ -75,16 +75,18 @@ class ParsedFile:
 
 
 class TextFile:
-    def __init__(self, content: bytes, declaration: re.Pattern[str] | None = None) -> None:
-        """The first group of `declaration` is where the format names its encoding."""
+    def __init__(self, content: bytes, declaration: re.Pattern[str] | None = None, *, is_utf8: bool = False) -> None:
+        """The first group of `declaration` is where the format names its encoding. `is_utf8`: it allows no other."""
         try:
             self.text, self._encoding = decode(content, "")
         except InputError as error:
             raise FileError(str(error).strip()) from None
-        self._content, self._declaration = content, declaration
+        self._content, self._declaration, self._is_utf8 = content, declaration, is_utf8
         self.newline = "\r\n" if "\r\n" in self.text else "\n"
 
     def read_as(self, parsed: Parsed, notes: Sequence[str] = (), language: str | None = None) -> ParsedFile:
+        if not self._encoding.startswith("utf"):  # Short texts fit several.
+            notes = [*notes, f"The file is read as {self._encoding}. If its letters look wrong, save it as UTF-8."]
         return ParsedFile(parsed, lambda translations: self.encode(joined(parsed.parts, translations)), notes, language)
 
     def encode(self, text: str) -> bytes:
@@ -95,12 +97,13 @@ class TextFile:
             return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
         if self._encoding.startswith(("utf-16", "utf-32")):
             return text.encode(self._encoding)
-        is_legacy = not (self._encoding.startswith("utf-8") or self._content.isascii())
-        own = text.encode(self._encoding, "ignore")
-        if is_legacy and len(own) == len(text) and own.decode(self._encoding) == text:
-            return own
         declared = self._declaration and self._declaration.search(text)
-        if declared and declared[1].lower() not in ("utf-8", "utf8"):
+        says_utf8 = self._is_utf8 or (declared and declared[1].lower() in ("utf-8", "utf8"))
+        is_legacy, own = not self._encoding.startswith("utf-8"), text.encode(self._encoding, "ignore")
+        if is_legacy and not says_utf8 and len(own) == len(text) and own.decode(self._encoding) == text:
+            return own
+        if declared and not says_utf8:
             text = text[: declared.start(1)] + "UTF-8" + text[declared.end(1) :]
         # Without the mark, Excel and many players would go on reading it in the old encoding.
-        return text.encode("utf-8-sig" if self._encoding == "utf-8-sig" or (is_legacy and not declared) else "utf-8")
+        needs_mark = is_legacy and not (declared or says_utf8)
+        return text.encode("utf-8-sig" if needs_mark or self._encoding == "utf-8-sig" else "utf-8")

@@ -25,7 +25,9 @@ def parse_page(source: str, target: str | None, *, is_xml: bool) -> Parsed:
     if target:
         source = _with_language(source, target)
     if target and not is_xml and not DECLARATION.search(source):  # A browser would guess, and garble the new letters.
-        source = re.sub(r"(?i)<head(?:\s[^<>]*+)?>", r'\g<0><meta charset="utf-8">', source, count=1)
+        starts = (re.search(rf"(?i)<{name}(?:\s[^<>]*+)?>", source) for name in ("head", "html", "!doctype"))
+        if start := next(filter(None, starts), None):  # A fragment takes its page's.
+            source = f'{source[: start.end()]}<meta charset="utf-8">{source[start.end() :]}'
     parsed = html.parse(source)
     if not is_xml or "&nbsp;" in source:
         return parsed
@@ -47,7 +49,7 @@ def _with_language(source: str, target: str) -> str:
             old = language or old
         elif not (old and language == old):
             return tag
-        tag = _LANGUAGE.sub(lambda attribute: attribute[1] + target if attribute[2] else attribute[0], tag)
+        tag = _LANGUAGE.sub(lambda attribute: attribute[1] + target, tag)
         tag = _DIRECTION.sub(lambda attribute: attribute[1] + direction if attribute[2] else attribute[0], tag)
         added = f' lang="{target}"' * (not stated) + ' dir="rtl"' * (direction == "rtl" and not _DIRECTION.search(tag))
         return tag[:5] + added + tag[5:] if name == "html" else tag

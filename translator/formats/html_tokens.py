@@ -138,6 +138,7 @@ class _Reader(HTMLParser):
 
     def unknown_decl(self, data: str) -> None:
         self._note("block")
+        self.left += [data.removeprefix("CDATA[")] * data.startswith("CDATA[")
 
     def handle_pi(self, data: str) -> None:
         self._note("kept" if self.inside() == "text" else self.inside())

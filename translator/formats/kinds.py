@@ -26,6 +26,7 @@ _READERS = {
 }
 SUFFIXES = tuple(_READERS)
 _ARCHIVES = (".docx", ".pptx", ".xlsx", ".odt", ".odp", ".ods", ".epub")
+TABLES = (".csv", ".tsv")
 BINARY = (*_ARCHIVES, ".pdf")
 _SYNONYMS = ({".html", ".htm"}, {".md", ".markdown"}, {".xlf", ".xliff"}, {".po", ".pot"})
 _WRITTEN_AS = {".pdf": (".docx", ".md"), ".pot": (".po",)}
@@ -34,6 +35,22 @@ _SAVE_AS = {
     **dict.fromkeys((".xls", ".xlsb", ".xlsm", ".numbers"), ".xlsx"),
     **dict.fromkeys((".ppt", ".pps", ".ppsx", ".pptm"), ".pptx"),
     ".mo": ".po",
+}
+# Their keys and syntax would be translated along with their words.
+_STRUCTURED = {
+    ".ass",
+    ".ssa",
+    ".ini",
+    ".ftl",
+    ".jsonl",
+    ".properties",
+    ".resx",
+    ".strings",
+    ".tmx",
+    ".toml",
+    ".ts",
+    ".yaml",
+    ".yml",
 }
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # Old Office files, and new ones with a password.
 _SIGNATURES = {
@@ -50,7 +67,7 @@ def suffix_of(name: str) -> str:
 
 def is_known(suffix: str) -> bool:
     """Whether it names a kind of file that is read, or refused, as more than plain text."""
-    return suffix in _READERS or suffix in _SAVE_AS
+    return suffix in _READERS or suffix in _SAVE_AS or suffix in _STRUCTURED
 
 
 def are_alike(suffix: str, other: str) -> bool:
@@ -62,11 +79,19 @@ def written_as(suffix: str) -> tuple[str, ...]:
     return _WRITTEN_AS.get(suffix, (suffix,))
 
 
-def check_name(name: str, suffix: str) -> None:
+def refusal(name: str, suffix: str) -> str | None:
     if suffix in _SAVE_AS:
-        raise InputError(f"{name} is a {suffix} file, which cannot be read. Save it as {_SAVE_AS[suffix]}.")
+        return f"{name} is a {suffix} file, which cannot be read. Save it as {_SAVE_AS[suffix]}."
+    if suffix in _STRUCTURED:
+        return f"{name} is a {suffix} file, whose keys would be translated too. Convert it to another kind."
     if suffix not in _READERS:
-        raise InputError(f"{name} is of a kind that cannot be read. These can: {' '.join(SUFFIXES)}.")
+        return f"{name} is of a kind that cannot be read. These can: {' '.join(SUFFIXES)}."
+    return None
+
+
+def check_name(name: str, suffix: str) -> None:
+    if cause := refusal(name, suffix):
+        raise InputError(cause)
 
 
 def check_size(name: str, size: int) -> None:

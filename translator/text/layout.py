@@ -16,7 +16,7 @@ WORD, OPENER, BESIDE, BLOCK = "\U0010fff0", "\U0010fff1", "\U0010fff2", "\U0010f
 _LINE = regex.compile(rf"([^{LINE_BREAKS}]*+)(?:\r\n|[{LINE_BREAKS}]|\Z)")
 _FENCE = regex.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,3}[.)])\s++)?(`{3,}+(?=[^`]*+$)|~{3,}+|\$\$(?=\s*+$))(.*)")
 _FRONT_MATTER = regex.compile(r"(---|\+\+\+)\r?\n[a-z][\w-]*+(?::| ?=)(?:.*+\n){1,100}?\1(?=\r?\n|\Z)")
-_DIRECTIVE = r":{3,}+ ?[\w-]*+|\.\. [\w:-]{1,40}::"
+_DIRECTIVE = r":{3,}+ ?[\w-]*+|(?:!!!|\?\?\?\+?) [a-z]++|\.\. [\w:-]{1,40}::"
 _COUNTER = r"\d{1,3}(?:\.\d{1,3})*|[a-zA-H]|[ivx]{1,4}|[IVX]{1,4}"
 _MARKER = (
     rf"(?:[-*+•◦▪‣–—]|\(?(?:{_COUNTER})[.)](?! \w\.)|\(?\p{{L}}\)|#{{1,6}}"

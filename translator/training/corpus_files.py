@@ -14,7 +14,7 @@ from translator.errors import InputError
 from translator.evaluation.files.naming import language_of_file, language_of_label
 from translator.languages import base_language
 
-_SAMPLE_BYTES = 200_000
+_SAMPLE_BYTES = 4_000_000
 _TABLES = (".tsv", ".csv", ".tab")
 _TEXTS = (".txt", ".train", ".dev", ".devtest", ".test")
 
@@ -124,7 +124,7 @@ def read_lines(path: Path) -> Iterator[str]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as stream:
-            encoding = _encoding(stream.read(_SAMPLE_BYTES))
+            encoding = encoding_of(stream.read(_SAMPLE_BYTES)) or "utf-8"
         # A carriage return inside a sentence must not shift aligned files against each other.
         with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="\n") as lines:
             yield from lines
@@ -132,10 +132,3 @@ def read_lines(path: Path) -> Iterator[str]:
         raise InputError(f"{path} is cut short, or is no gzip file.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _encoding(beginning: bytes) -> str:
-    """Corpora are UTF-8 with a few bad rows, which would make all the others read as another encoding."""
-    text = beginning.decode(errors="replace")
-    is_utf8 = "\0" not in text and 2 * text.count("\ufffd") <= len(re.findall("[^\0-\x7f]", text))
-    return "utf-8-sig" if is_utf8 else encoding_of(beginning[: len(beginning) // 4 * 4]) or "utf-8"

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from translator.formats.files import FileError, Left, ParsedFile, TextFile, Wanted
-from translator.formats.locales.icu import Icu
-from translator.formats.locales.messages import Message
-from translator.formats.locales.plurals import CATEGORIES, Form, categories_of
+from translator.formats.locales.icu import Icu, has_choice
+from translator.formats.locales.messages import PLACEHOLDER, Message
+from translator.formats.locales.plurals import CATEGORIES, Form, are_alike, categories_of
 from translator.formats.segments import Parsed, Part
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -16,6 +16,9 @@ _TOKEN = re.compile(rf"(?:(?P<key>{_STRING})\s*+:\s*+)?(?:(?P<text>{_STRING})|(?
 _PLURAL_KEY = re.compile(rf"(.*[_.]|)({'|'.join(CATEGORIES)})")
 _BAR = re.compile(r"(\s*+\|\s*+)(?![^{}]*\})")  # vue-i18n's, between plural forms.
 _IDENTIFIER = re.compile(r"[a-z]{2,3}[-_][A-Z][A-Za-z]{1,3}|ltr|rtl|[a-z]++(?:[A-Z][a-z]++)++")
+_DATE_PATTERN = re.compile(
+    r"(?=.*(?:MM|YY|yy|mm|DD|dd))(?:(?:Do|[Yy]{1,4}|M{1,4}|[Dd]{1,4}|[Hh]{1,2}|mm?|ss?|[ESLZ]{1,4}|[AaT])\b|\[[^\]]*+\]|'[^']*+'|\W)++"
+)
 _NOT_MESSAGES = "as notes and settings, which are no messages"
 
 
@@ -28,7 +31,7 @@ class _Container:
 
 
 def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
-    file, left = TextFile(content), Left()
+    file, left = TextFile(content, is_utf8=True), Left()
     try:
         json.loads(source := file.text)
     except json.JSONDecodeError as error:
@@ -82,6 +85,8 @@ class _Reader:
                 yield start + 1, end - 1, [self._target.replace("-", "_") if self._target else text]
             elif container.is_metadata or key.startswith(("@", "$")) or (is_annotated and key != only):
                 self._left.add(_NOT_MESSAGES, text)
+            elif _DATE_PATTERN.fullmatch(text):
+                self._left.add("as patterns of dates", text)
             elif self._categories and (forms := self._forms(key, texts)):
                 yield start + 1, end - 1, [forms.get(key) or self._message(text)]
                 if key.endswith("other"):
@@ -90,12 +95,11 @@ class _Reader:
                 yield start + 1, end - 1, self._value(text, token["text"][1:-1])
 
     def _value(self, text: str, raw: str) -> list[Part]:
-        if self._target and ", plural," not in text and len(pieces := _BAR.split(text)) > 1:
+        if self._target and not has_choice(text) and len(pieces := _BAR.split(text)) > 1:
             return [self._escape(piece) if index % 2 else self._message(piece) for index, piece in enumerate(pieces)]
-        parts: list[Part] = self._icu.parts(text) if self._target else [self._message(text)]
-        if isinstance(parts[0], Message):
-            parts[0].source = [raw]
-        return parts
+        if isinstance(message := self._icu.message(text), Message):
+            message.source = [raw]
+        return [message]
 
     def _forms(self, key: str, texts: Mapping[str, str]) -> dict[str, Form]:
         """By their keys, for i18next's `file_one` and `file_other`, and for Rails's `one` and `other`."""
@@ -103,7 +107,10 @@ class _Reader:
         if stem is None or f"{stem}one" not in texts or f"{stem}other" not in texts:
             return {}
         singular, plural = texts[f"{stem}one"], texts[f"{stem}other"]
-        wanted = {stem + name: samples for name, samples in self._categories.items()}
+        if not (are_alike(singular, plural) or PLACEHOLDER.search(plural)):  # Such as "Step one" and "Something else".
+            return {}
+        own = {stem + name for name in CATEGORIES if name not in ("one", "other")} & texts.keys()
+        wanted = {stem + name: samples for name, samples in self._categories.items() if stem + name not in own}
         return {name: Form(singular, plural, samples, self._message) for name, samples in wanted.items()}
 
     def _added(self, token: re.Match[str], forms: Mapping[str, Form], texts: Mapping[str, str]) -> list[Part]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Self
 
 from babel import Locale, UnknownLocaleError
@@ -54,6 +55,11 @@ def categories_of(target: str) -> dict[str, list[int]]:
     """CLDR's, each with its sample numbers."""
     rule = _locale(target).plural_form
     return {name: _samples(rule, name) for name in CATEGORIES if name in rule.tags or name == "other"}
+
+
+def are_alike(singular: str, plural: str) -> bool:
+    """Enough to be forms of one message."""
+    return SequenceMatcher(None, singular[:300], plural[:300]).ratio() > 0.6
 
 
 def _locale(target: str) -> Locale:

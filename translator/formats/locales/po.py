@@ -1,5 +1,6 @@
 """A gettext catalogue or template. Only empty entries are written, since polib would wrap all others anew."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,6 +8,7 @@ from functools import partial
 import polib
 
 from translator.formats.files import FileError, ParsedFile, TextFile, Wanted
+from translator.formats.locales.icu import Choices, Icu
 from translator.formats.locales.languages import note_on_other_language
 from translator.formats.locales.messages import Message
 from translator.formats.locales.plurals import Form, GettextRule
@@ -27,7 +29,7 @@ _CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emai
 
 
 def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
-    file = TextFile(content, _CHARSET)
+    file = TextFile(content.removeprefix(codecs.BOM_UTF8), _CHARSET)  # msgfmt refuses the mark.
     entries = list(_entries(file.text))
     header = next((entry for entry in entries if not _text(entry["id"]) and not entry["context"]), None)
     lines = _text(header["answers"]).split("\n") if header else []
@@ -36,6 +38,7 @@ def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
     other = note_on_other_language(fields.get("Language"), wanted.target) if is_filled else None
     stated = GettextRule.read(fields.get("Plural-Forms", ""))
     is_stale = note_on_other_language(fields.get("Language"), wanted.target) or suffix == ".pot"
+    is_stale = is_stale or not (fields.get("Language") or is_filled)
     rule = stated if stated and not is_stale else GettextRule.of(wanted.target or "en")
     changes = {"Plural-Forms": str(rule)} if rule is not stated else {}
     if wanted.target and (is_stale or not fields.get("Language")):
@@ -48,7 +51,7 @@ def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
         if entry is header:
             parts.append(_header(entry, changes, file.newline) if wanted.target else entry[0])
         else:
-            parts.append(_entry(entry, samples, file.newline, keeps_answers=not other))
+            parts.append(_entry(entry, samples, file.newline, wanted.target, keeps_answers=not other))
     rest = file.text[entries[-1].end() if entries else 0 :]
     return file.read_as(Parsed([*parts, rest]), [other] if other else [])
 
@@ -69,7 +72,7 @@ def _text(strings: str | None) -> str:
 
 def _escape(text: str) -> str:
     """What polib does not unescape, such as \\033, must keep its one backslash."""
-    return re.sub(r"\\(\\(?:[0-3][0-7]{2}|x[0-9a-fA-F]{2}))", r"\1", polib.escape(text))
+    return re.sub(r"\\(\\(?:[0-3][0-7]{2}|x[0-9a-fA-F]{2}|a\b))", r"\1", polib.escape(text))
 
 
 def _header(entry: re.Match[str] | None, changes: dict[str, str], newline: str) -> str:
@@ -85,7 +88,9 @@ def _header(entry: re.Match[str] | None, changes: dict[str, str], newline: str) 
     return re.sub(r"(?m)^#, *fuzzy *\r?\n", "", entry["comments"]) + written  # A fuzzy header counts as none.
 
 
-def _entry(entry: re.Match[str], samples: Sequence[list[int]], newline: str, *, keeps_answers: bool) -> Part:
+def _entry(
+    entry: re.Match[str], samples: Sequence[list[int]], newline: str, target: str | None, *, keeps_answers: bool
+) -> Part:
     singular, plural = _text(entry["id"]), _text(entry["plural"])
     count = len(samples) if entry["plural"] else 1
     given = [answer[1] if _text(answer[1]) else None for answer in _ANSWER.finditer(entry["answers"])]
@@ -93,8 +98,9 @@ def _entry(entry: re.Match[str], samples: Sequence[list[int]], newline: str, *, 
     if all(given) or (singular in _CREDITS and keeps_answers):
         return entry[0]
     make = partial(Message, escape=_escape, can_reorder=not _NO_POSITIONS.search(entry["comments"]))
-    forms: dict[int, Message | Form] = {
-        index: Form(singular, plural, samples[index], make) if entry["plural"] else make(singular)
+    icu = Icu(target, make, _escape)
+    forms: dict[int, Message | Form | Choices] = {
+        index: Form(singular, plural, samples[index], make) if entry["plural"] else icu.message(singular)
         for index in range(count)
         if not given[index]
     }

@@ -1,13 +1,13 @@
 """XLIFF 1.2 and 2. Each source that lacks a translation gets a target, which is marked for review."""
 
 import re
-from difflib import SequenceMatcher
 from functools import partial
 
 from translator.formats.files import FileError, Left, ParsedFile, TextFile, Wanted
+from translator.formats.locales.icu import Choices, Icu, has_choice
 from translator.formats.locales.languages import note_on_other_language
 from translator.formats.locales.messages import Message
-from translator.formats.locales.plurals import Form, GettextRule
+from translator.formats.locales.plurals import Form, GettextRule, are_alike
 from translator.formats.segments import Composite, Translations, joined
 from translator.formats.xml import DECLARATION, Element, Xml, child, escape, local_name, text_of, value
 from translator.languages import is_right_to_left, stated_language
@@ -64,7 +64,10 @@ class _Unit:
         is_filled = old is not None and (bool(text_of(old).strip()) or (len(old) > 0 and not text_of(source).strip()))
         is_copy = old is not None and value(old, "state") in _UNTRANSLATED and text_of(old) == text_of(source)
         if keeps_target and is_filled and not is_copy:
+            empty = {value(part, "mid") for part in unit.iterfind("{*}target/{*}mrk") if not text_of(part).strip()}
+            left.add("in partly translated units", *(text_of(part) for part in source if value(part, "mid") in empty))
             return
+        left.add("inside inline codes", *map(text_of, source.iter("{*}sub")))
         forms, name = self._forms(source), xml.spelt("xliff:target", source)
         opening = self._opening(old) if old is not None else f"<{name}"
 
@@ -96,12 +99,22 @@ class _Unit:
         before = self._xml.source[max(0, start - 200) : start]
         return before[len(before.rstrip()) :]
 
-    def _forms(self, source: Element) -> list[Message | Form]:
+    def _forms(self, source: Element) -> list[Message | Form | Choices]:
         """Symfony has its plural forms in one text, with bars between them, in gettext's order."""
         sides = (source.text or "").split("|") if not len(source) else []
         if self._target and len(sides) == 2 and _are_forms(*sides):
             make = partial(Message, escape=escape)
             return [Form(sides[0], sides[1], samples, make) for samples in GettextRule.of(self._target).samples()]
+        # In an ICU message, as Angular has them, each inline element stands as a placeholder.
+        elements = {f"{{x_{number}}}": element for number, element in enumerate(source)}
+        text = (source.text or "") + "".join(name + (element.tail or "") for name, element in elements.items())
+        if has_choice(text) and not any(map(text_of, source)):
+            markup = {name: self._xml.markup(element) for name, element in elements.items()}
+
+            def restored(text: str) -> str:
+                return re.sub(r"\{x_\d+\}", lambda name: markup.get(name[0], name[0]), escape(text))
+
+            return [Icu(self._target, partial(Message, escape=restored), restored).message(text)]
         self._add(message := Message(escape=escape), source)
         message.source = [self._xml.inner(source)]
         return [message]
@@ -131,4 +144,4 @@ def _role_of_placeholder(kind: str) -> MarkRole:
 def _are_forms(singular: str, plural: str) -> bool:
     """As against "Home | Shop", and against forms that state their own numbers, as in "{0} None|]0,Inf[ Some"."""
     is_tight = singular == singular.strip() and plural == plural.strip() and not re.match(r"[\[\]]|\{\d", plural)
-    return is_tight and SequenceMatcher(None, singular[:300], plural[:300]).ratio() > 0.6
+    return is_tight and are_alike(singular, plural)

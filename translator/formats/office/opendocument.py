@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from translator.formats.archive import Archive
 from translator.formats.files import FileError, Left, ParsedFile, Wanted
 from translator.formats.office.opendocument_language import set_language
-from translator.formats.office.references import REFERRED_TO, SHEET_NAMES, References
+from translator.formats.office.references import REFERRED_TO, References
 from translator.formats.office.runs import Inline, Item, Style, Text, gap, look_of, put_paragraph
 from translator.formats.segments import joined
 from translator.formats.xml import Element, Xml, ancestor, child, escape, name_of, text_of, under, value
@@ -61,6 +61,8 @@ class _Part:
             xml.translate(element)
         for element in xml.all(*_ATTRIBUTES):
             xml.translate(element, *_ATTRIBUTES[name_of(element)])
+        marks = xml.all("text:alphabetical-index-mark", "text:toc-mark", "text:user-index-mark")
+        self._left.add("in marks for an index", *(value(mark, "text:string-value") for mark in marks))
         skipped = {paragraph for holder in self._kept() for paragraph in under(holder, *_PARAGRAPHS)}
         skipped -= {p for note in xml.all("office:annotation", "draw:frame") for p in _in_cell(note)}
         for paragraph in reversed(list(xml.all(*_PARAGRAPHS))):  # A note comes before the paragraph that holds it.
@@ -70,10 +72,10 @@ class _Part:
 
     def _kept(self) -> Iterator[Element]:
         """Deleted text, and cells that hold a value or that a formula needs as they are."""
-        xml, references = self._xml, References()
+        xml, references = self._xml, References(self._left)
         yield from xml.all("text:tracked-changes", "table:tracked-changes")
         for sheets in xml.all("office:spreadsheet"):
-            self._left.add(SHEET_NAMES, *(value(sheet, "table:name") for sheet in under(sheets, "table:table")))
+            references.add_sheets(*(value(sheet, "table:name") for sheet in under(sheets, "table:table")))
             for element in xml.root.iter():
                 for formula in filter(None, (value(element, name) for name in _FORMULAS)):
                     references.add_formula(formula)
@@ -124,7 +126,7 @@ class _Part:
             return Inline("close" if name.endswith("end") else "open", parts, value(element, "office:name"))
         if _BESIDE.fullmatch(name) or not (shown := text_of(element)):
             return Inline("point", parts)
-        self._left.add("in fields, which are filled in again", shown.strip("<>?") * (shown[0] not in "<?"))
+        self._left.add("in fields, which are filled in again", shown.strip("<>"))
         return Inline("word", parts, label=shown)
 
     def _style(self, spans: tuple[Element, ...]) -> Style:

@@ -16,6 +16,7 @@ _WITHOUT_TEXT = {
     "calcChain", "colorsDef", "externalLink", "fonts", "layoutDef", "pivotCacheDefinition", "pivotCacheRecords",
     "Properties", "styleDef", "styleSheet", "tblStyleLst", "theme", "themeOverride", "Types", "webSettings",
 }  # fmt: skip
+_CAPTION = re.compile(r"<font\b[^<>]*+>([^<]++)")
 _EMBEDDED = re.compile(r"(?i)/embeddings/.|/afchunk")
 
 
@@ -33,6 +34,9 @@ def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
             with archive.editing(name) as xml:
                 _edit(xml, wanted.target, archive.left)
                 workbook.edit(xml)
+    for name in (name for name in archive.names if name.endswith(".vml")):
+        captions = _CAPTION.findall(archive.content(name).decode(errors="replace"))
+        archive.left.add("on buttons and other controls", *captions)
     embedded = sum(bool(_EMBEDDED.search(name)) for name in archive.names)
     notes = [f"Left untranslated: {embedded} embedded file(s), such as a chart's data."] if embedded else []
     return archive.file(notes, workbook.with_distinct_headers)

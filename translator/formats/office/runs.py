@@ -16,7 +16,7 @@ from translator.text.marks import MARK, MarkRole, mark_for, read_mark
 _IN_A_WORD = rf"[\w--[{UNSPACED}]]"
 _BEGINNING, _ENDING = regex.compile(rf"{_IN_A_WORD}++", regex.V1), regex.compile(rf"(?r){_IN_A_WORD}++", regex.V1)
 _STRETCH = regex.compile(rf"[\w--[{UNSPACED}\p{{Hangul}}]]++|\s++|.", regex.V1 | regex.DOTALL)
-_POWER_BASE = regex.compile(r"\d+|\w{1,2}")
+_POWER_BASE = regex.compile(r"\d+|[^\W\dI]|[kcdmµn]m|ft|yd|mi")
 _ORDINAL = regex.compile(r"st|nd|rd|th|[eè]?r?e?s?|[eè]mes?|[oa]")
 
 
@@ -48,8 +48,8 @@ Item: TypeAlias = Text | Inline
 
 
 def gap(parts: Sequence[Part], label: str) -> Inline:
-    """A tab or a line break. It ends a sentence, unless a small letter follows."""
-    return Inline("border", parts, "gap", label)
+    """A tab or a line break. It ends a sentence, unless it is a line break and a small letter follows."""
+    return Inline("border", parts, "" if label == "\t" else "gap", label)
 
 
 def fused(role: MarkRole, items: Iterable[Item], name: str = "") -> Inline:
@@ -188,7 +188,7 @@ def _scripts(items: Sequence[Item]) -> list[Item]:
             done.append(fused("point", [item]))
         elif base.isdigit() and _ORDINAL.fullmatch(item.text.strip()):
             done[-1] = Text(last.text + item.text, last.style)
-        elif item.style.script == "sub" or _POWER_BASE.fullmatch(base):
+        elif (item.style.script == "sub" and not regex.search(r"\p{Ll}{3}", base)) or _POWER_BASE.fullmatch(base):
             done[-1:] = [Text(last.text[: -len(base)], last.style)] * (base != last.text)
             done.append(fused("word", [Text(base, last.style), item], "formula"))
         else:

@@ -14,6 +14,7 @@ from translator.text.marks import MarkRole
 _UNSEEN = {"lang", "noProof", "webHidden", "hint", "rtl", "cs", "kern", "spacing"}
 _WRAPPERS = {"w:hyperlink", "w:ins", "w:moveTo", "w:smartTag", "w:customXml", "w:dir", "w:bdo", "w:fldSimple"}
 _RANGE = re.compile(r"w:(\w+)(Start|End)")
+_BUTTON = re.compile(r"\s*MACROBUTTON\s+\S+(.*)")
 _GAPS = {"w:tab": "\t", "w:ptab": "\t", "w:br": "\n", "w:cr": "\n"}
 _OUTDATED = {"w:proofErr", "w:lastRenderedPageBreak", "w:softHyphen", "w:rPr"}  # They mean nothing for other words.
 _ATTRIBUTES = {
@@ -21,10 +22,13 @@ _ATTRIBUTES = {
     "w:tblCaption": ("w:val",),
     "w:tblDescription": ("w:val",),
     "w:listItem": ("w:displayText",),
+    **dict.fromkeys(("w:listEntry", "w:statusText", "w:helpText"), ("w:val",)),
     "v:textpath": ("string",),
     **dict.fromkeys(("v:shape", "v:rect", "v:group"), ("alt",)),
 }
 _TRANSLATED_PROPERTY = re.compile(r"coreProperties.*:(?:title|subject)\b|CoverPageProperties.*:Abstract\b")
+# Hidden text, and letters that their font draws as pictures.
+_NO_WORDS = re.compile(r"vanish|rFonts ascii=(?:Wingdings.*|Webdings|Symbol|Zapf ?Dingbats)")
 _COMPUTED = "in fields, which Word fills in"
 
 _Shared = tuple[Item, Share | None]
@@ -36,6 +40,8 @@ def edit(xml: Xml, target: str | None, left: Left) -> None:
     for label in xml.all("w:lvlText"):
         if re.search(r"[^\W\d]{2}", value(label, "w:val")):  # "Chapter %1", as against a bullet.
             xml.translate(label, "w:val")
+    left.add("in equations", *(_shown(run) for run in xml.all("m:r") if child(run, "m:rPr", "m:nor") is not None))
+    left.add(_COMPUTED, *(found[1] for code in xml.all("w:instrText") if (found := _BUTTON.match(code.text or ""))))
     reader = _Reader(xml, target, left)
     skipped = {p for deleted in xml.all("w:del", "w:moveFrom") for p in under(deleted, "w:p")}
     for control in filter(_is_computed, xml.all("w:sdt")):
@@ -114,7 +120,10 @@ class _Reader:
             return
         for element in run:
             name, share = name_of(element), self._fields.get(element)
-            if name in ("w:t", "w:noBreakHyphen"):
+            if name == "w:t" and any(map(_NO_WORDS.fullmatch, style.look)):
+                self._left.add("as hidden text", text_of(element) * ("vanish" in style.look))
+                yield Inline("point", [style.write(text_of(element))]), share
+            elif name in ("w:t", "w:noBreakHyphen"):
                 yield Text(element.text or "" if name == "w:t" else "\u2011", style), share
             elif name == "w:ruby":  # The reading aid fits only the old words.
                 yield Text("".join(map(_shown, under(element, "w:rubyBase"))), style), share

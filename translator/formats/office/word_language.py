@@ -89,4 +89,6 @@ def run_writer(w: str, properties: str, target: str | None) -> Callable[[str], s
         return lambda text: run(properties, text)
     usual = re.sub(f"<{w}rtl\\b[^<>]*/>", "", properties if "</" in properties else f"<{w}rPr></{w}rPr>")
     versions = _AFTER_RTL.sub(rf"<{w}rtl/>\g<0>", usual, count=1), usual
+    if "rPrChange" in properties:  # Its id must not be doubled.
+        return lambda text: run(versions[0], text)
     return lambda text: "".join(run(versions[n % 2], part) for n, part in enumerate(_LEFT_TO_RIGHT.split(text)) if part)

@@ -4,19 +4,21 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 
 from translator.formats.archive import Archive
-from translator.formats.office.references import REFERRED_TO, SHEET_NAMES, References
+from translator.formats.office.references import REFERRED_TO, References
 from translator.formats.office.runs import Inline, Item, Style, Text, look_of, put_paragraph
 from translator.formats.segments import Segment, Translations
-from translator.formats.xml import Element, Value, Xml, child, escape, name_of, text_of, under, value
+from translator.formats.xml import Element, Value, Xml, ancestor, child, escape, name_of, text_of, under, value
 from translator.languages import is_right_to_left
 from translator.text.marks import MarkRole
 
 _FORMULA = re.compile(r"<(?:\w+:)?(?:f|formula[12]?|definedName|\w+Formula)(?: [^<>]*+)?(?<!/)>([^<]++)")
 _NAMED = re.compile(r'<(?:\w+:)?(?:cacheField|filter|customFilter)\b[^<>]*?\b(?:name|val)="([^"]*+)"')
 _COLUMN = re.compile(r"\[@?([^\[\]]++)\]")
+_IN_NUMBER_FORMATS = re.compile(r"&quot;([^&\"]++)&quot;")
 _CELLS = re.compile(r"<(?:\w+:)?sheetData>")
 _ESCAPED = re.compile(r"_x([0-9A-Ca-c][0-9A-Fa-f]{3})_")
 _CODE = re.compile(r'(&(?:"[^"]*+"|K[0-9A-Fa-f]{2}[0-9A-Fa-f+-]{4}|\d++|P[+-]\d++|.))', re.DOTALL)
@@ -24,8 +26,8 @@ _MARGINS = [f"x:{pages}{side}" for pages in ("odd", "even", "first") for side in
 _LONGEST_MESSAGE, _LONGEST_TITLE = 255, 32  # Excel calls a file with longer ones damaged.
 
 
-class _Name(Value):
-    """A text that is written in several places, which must all agree."""
+class _String(Value):
+    """Without styles, and with Excel's own escapes."""
 
     def escape(self, text: str) -> str:
         return super().escape(_escaped(text).replace("\n", "_x000a_") if self.is_attribute else _escaped(text))
@@ -53,11 +55,18 @@ class _Margin(Segment):
 class Workbook:
     def __init__(self, archive: Archive, roots: Mapping[str, str], target: str | None) -> None:
         """`roots` has each part's root element."""
-        self._archive, self._target, self._references = archive, target, References()
+        self._archive, self._target, self._references = archive, target, References(archive.left)
         self._headers: dict[str, list[Segment]] = defaultdict(list)  # Of tables, with each place that has them.
         for name, root in roots.items():
             if root in ("worksheet", "workbook", "table", "pivotCacheDefinition"):
                 self._note_references(archive.content(name).decode(errors="replace"))
+            if root == "workbook":
+                self._references.add_sheets(
+                    *(value(own, "name") for own in Xml(archive.text(name).text).all("x:sheet"))
+                )
+            if root == "styleSheet":
+                literals = _IN_NUMBER_FORMATS.findall(archive.content(name).decode(errors="replace"))
+                archive.left.add("in number formats", *(text for text in literals if re.search(r"[^\W\dA-Z]{3}", text)))
             if root == "table":
                 for column in Xml(archive.text(name).text).all("x:tableColumn"):
                     self._headers |= {_unescaped(value(column, key)): [] for key in ("name", "totalsRowLabel")}
@@ -65,7 +74,7 @@ class Workbook:
     def _note_references(self, source: str) -> None:
         self._references.add(*map(html.unescape, _NAMED.findall(source)))
         for formula in _FORMULA.findall(source):
-            if '"' in formula or "&quot;" in formula or "[" in formula:
+            if '"' in formula or "&quot;" in formula or "[" in formula or "INDIRECT" in formula:
                 self._references.add_formula(formula := html.unescape(formula))
                 self._references.add(*(re.sub("'(.)", r"\1", column) for column in _COLUMN.findall(formula)))
 
@@ -84,7 +93,6 @@ class Workbook:
         self._archive.add(name, file, xml.parsed())
 
     def edit(self, xml: Xml) -> None:
-        self._archive.left.add(SHEET_NAMES, *(value(sheet, "name") for sheet in xml.all("x:sheet")))
         authors = {f"{author.text}:" for author in xml.all("x:author")}
         for string in xml.all("x:si", "x:is", "x:text"):
             self._edit_string(xml, string, authors)
@@ -98,30 +106,30 @@ class Workbook:
         for column in xml.all("x:tableColumn"):
             for key in ("name", "totalsRowLabel"):
                 if _unescaped(value(column, key)) not in self._references:
-                    xml.put(column, key, lambda raw, text: self._header(raw, _unescaped(text), is_attribute=True))
+                    xml.put(column, key, self._column_name)
         for comment in xml.all("thread:threadedComment"):
             if child(comment, "thread:mentions") is not None:
                 self._archive.left.add("in comments that mention someone", text_of(comment))
             elif (text := child(comment, "thread:text")) is not None:
                 xml.translate(text)
-        for view in xml.all("x:sheetView") if self._target else ():
+        for view in xml.all("x:sheetView") if self._target and name_of(xml.root) == "x:worksheet" else ():
             xml.set(view, "rightToLeft", "1" if is_right_to_left(self._target or "") else None)
 
     def _edit_string(self, xml: Xml, string: Element, authors: set[str]) -> None:
-        items = list(_items(xml, string, authors))
-        text, extent = "".join(item.text for item in items if isinstance(item, Text)), xml.extents[string]
-        if name_of(string) != "x:text" and text in self._references:
+        text = _unescaped("".join(t.text or "" for t in under(string, "x:t") if ancestor(t, "x:rPh") is None))
+        is_cell, t = name_of(string) != "x:text", xml.spelt("x:t", string)
+        if is_cell and text in self._references:
             self._archive.left.add(REFERRED_TO, text)
-        elif name_of(string) != "x:text" and text and text in self._headers:
-            t, raw = xml.spelt("x:t", string), xml.inner(string)
-            xml.fill(string, self._header(raw, text, around=(f'<{t} xml:space="preserve">', f"</{t}>")))
+        elif text and ((is_cell and text in self._headers) or child(string, "x:r") is None):
+            xml.fill(string, plain := _String(xml.inner(string), text, around=_text_tags(t)))
+            if is_cell and text in self._headers:
+                self._headers[text].append(plain)
         else:
-            put_paragraph(xml, extent.inner_start, extent.inner_end, items)
+            extent = xml.extents[string]
+            put_paragraph(xml, extent.inner_start, extent.inner_end, list(_items(xml, string, authors)))
 
-    def _header(
-        self, raw: str, text: str, *, is_attribute: bool = False, around: tuple[str, str] = ("", "")
-    ) -> Segment:
-        self._headers[text].append(name := _Name(raw, text, is_attribute=is_attribute, around=around))
+    def _column_name(self, raw: str, text: str) -> Segment:
+        self._headers[_unescaped(text)].append(name := _String(raw, _unescaped(text), is_attribute=True))
         return name
 
     def with_distinct_headers(self, translations: Translations) -> Translations:
@@ -139,19 +147,22 @@ class Workbook:
 def _items(xml: Xml, string: Element, authors: set[str]) -> Iterator[Item]:
     """Reading aids, which fit only the old words, are passed over."""
     r, t = xml.spelt("x:r", string), xml.spelt("x:t", string)
-    is_rich = child(string, "x:r") is not None
     for run in (run for run in string if name_of(run) in ("x:t", "x:r")):
         properties, text = child(run, "x:rPr"), _unescaped("".join(map(text_of, under(run, "x:t"))))
-        opening, closing = (f"<{r}>{xml.markup(properties)}", f"</{r}>") if is_rich else ("", "")
         raised = value(child(properties, "x:vertAlign"), "val").removesuffix("script").removesuffix("baseline")
 
-        def write(text: str, opening: str = opening, closing: str = closing) -> str:
-            return f'{opening}<{t} xml:space="preserve">{escape(_escaped(text))}</{t}>{closing}'
+        def write(text: str, opening: str = f"<{r}>{xml.markup(properties)}") -> str:
+            return f"{opening}{escape(_escaped(text)).join(_text_tags(t))}</{r}>"
 
         if text.strip() in authors:
             yield Inline("border", [write(text)], label=text)
         else:
             yield Text(text, Style(look_of([] if properties is None else properties, ["charset"]), write, raised))
+
+
+@lru_cache(8)
+def _text_tags(name: str) -> tuple[str, str]:
+    return f'<{name} xml:space="preserve">', f"</{name}>"
 
 
 def _unescaped(text: str) -> str:

@@ -1,5 +1,5 @@
 // A file in place of the typed text: sending it, showing it in the form, and saving its translations.
-import { visit } from "./visit.js";
+import { displacedFile, visit } from "./visit.js";
 
 const byId = (id) => document.getElementById(id);
 let sending = null; // The upload under way: { name, request }.
@@ -16,15 +16,20 @@ export function drawFile() {
   byId("examples").hidden = byId("composer").classList.toggle("has-file", Boolean(name));
   byId("file-name").textContent = name;
   byId("file-sent").hidden = !sending;
+  byId("results").inert = byId("results").classList.toggle("awaits-file", Boolean(sending));
   byId("file-layout").hidden = !/\.pdf$/i.test(name);
   byId("columns").parentElement.hidden = Boolean(sending) || !/\.[ct]sv$/i.test(name);
   if (document.activeElement !== byId("columns")) byId("columns").value = visit.file?.columns.join(", ") ?? "";
 }
 
+const forget = (file) => file && call("delete", file.key).catch(() => {}); // It goes within the hour in any case.
+forget(displacedFile);
+
+// The file that the form names: one that is being sent, or else the one that is there.
 export function removeFile() {
-  sending?.request.abort();
-  if (visit.file) call("delete", visit.file.key).catch(() => {}); // It goes within the hour in any case.
-  visit.file = sending = null;
+  if (sending) sending.request.abort();
+  else forget(visit.file), (visit.file = null);
+  sending = null;
 }
 
 // The file that was there stays until the new one has been accepted. An upload that is called off never settles.

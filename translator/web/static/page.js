@@ -198,7 +198,10 @@ function turnTo(page) {
 function onFileClick(button) {
   if (button.dataset.download && button.ariaBusy !== "true") download(button).catch((error) => say(error.message));
   if (button.dataset.page) turnTo(Number(button.dataset.page));
-  if (button.id === "cancel-file") translate({ file: { is_cancelled: true } });
+  if (button.id === "cancel-file") {
+    refocus = "";
+    translate({ file: { is_cancelled: true } });
+  }
   if (button.id === "remove-file") {
     removeFile();
     translate();

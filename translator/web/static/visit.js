@@ -64,6 +64,7 @@ export function restore(earlier) {
   if (isOwn) visit.placed = null;
 }
 
+export const displacedFile = isNewLink ? last?.file : null;
 if (isNewLink && last) {
   place(form(fromLink()));
   Object.assign(visit, fromLink(), { displaced: visit.displaced });

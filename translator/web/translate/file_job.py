@@ -15,7 +15,7 @@ from translator.service import FileOptions, Translator
 from translator.text.translating import Outcome
 from translator.translation.file import SourceFile
 from translator.translation.review_table import review_table
-from translator.web.files.shelf import KeptFile, Shelf
+from translator.web.files.shelf import GONE, KeptFile, Shelf
 from translator.web.files.transfer import check_length, memory_for
 from translator.web.limits import Limits
 from translator.web.render import notice, render
@@ -70,6 +70,7 @@ class FileJob:
         self._error: TranslatorError | None = None
         self._notes: list[str] = []
         self._wanted, self._watched = _choices_in(visit), time.monotonic()
+        self._deletion = kept.deletion
         kept.deletion.on_cancel(self.cancellation.cancel)
         threading.Thread(target=self._work, args=(jobs, kept, visit, visitor, last and last.ended), daemon=True).start()
 
@@ -97,7 +98,8 @@ class FileJob:
 
         def admit(characters: int) -> None:
             check_length(kept.name, characters)
-            count(characters)
+            count(0 if kept.is_counted else characters)
+            kept.is_counted = True
 
         options: FileOptions = {"via": visit.via, "columns": visit.file.columns, "cancellation": self.cancellation}
         options["admit"] = admit
@@ -123,6 +125,8 @@ class FileJob:
     def _view(self, page: int, is_final: bool) -> View:
         if self._error:
             raise self._error
+        if self._deletion.is_cancelled:
+            raise InputError(GONE)
         if is_final and self.cancellation.is_cancelled:
             return cancelled()
         board, file = self._board, self.file
@@ -156,7 +160,7 @@ class FileJob:
 
 
 def cancelled() -> View:
-    return View(notice("The translation is cancelled. Press Translate to go on with it."))
+    return View(notice("The translation is cancelled, here or in another tab. Press Translate to go on with it."))
 
 
 def _choices_in(visit: Visit) -> object:
