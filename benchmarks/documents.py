@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -24,6 +25,7 @@ import httpx2
 from playwright.sync_api import sync_playwright
 from workbench import WORK, find_t5, open_translator, parallel, shared_data
 
+from translator import Translator
 from translator.formats.files import Wanted
 from translator.formats.kinds import read_file
 
@@ -58,8 +60,10 @@ def timed(work: Callable[[], object]) -> float:
 @contextmanager
 def server() -> Iterator[str]:
     with subprocess.Popen([*COMMAND, "serve"], stdout=subprocess.PIPE, text=True) as process:
-        yield re.search(r"http://\S+", process.stdout.readline())[0]
-        process.terminate()
+        try:
+            yield re.search(r"http://\S+", process.stdout.readline())[0]
+        finally:
+            process.terminate()
 
 
 def by_api(address: str, path: Path) -> None:
@@ -89,27 +93,39 @@ def read_and_write(path: Path) -> None:
     file.write({segment: segment.text.upper() for segment in file.segments})
 
 
+def by_command(path: Path) -> str:
+    arguments = [*COMMAND, "translate", "--to", "de", "--input", path, "--output", path.with_name("out.docx")]
+    started = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(arguments, stderr=subprocess.DEVNULL).pid, 0)
+    assert status == 0
+    return f"command {time.perf_counter() - started:.1f} s, {usage.ru_maxrss / 1000:.0f} MB at most"
+
+
+def by_python(translator: Translator, path: Path) -> str:
+    translator.translate("The models are loaded.", "de")
+    seconds = timed(lambda: translator.translate_file(path, "de", output=path.with_name("out.docx")))
+    return f"Python {seconds:.1f} s, of which reading and writing {timed(lambda: read_and_write(path)) / seconds:.1%}"
+
+
 def main(*sizes: str) -> None:
-    translator = open_translator(models := find_t5().parent)
+    models = find_t5().parent
     settings = {"HOME": WORK / "home", "MODELS": models, "DEFAULT_MODELS": "google-t5/t5-small", "MODEL_SOURCE": "hub"}
     os.environ |= {f"TRANSLATOR_{name}": str(value) for name, value in settings.items()}
     with tempfile.TemporaryDirectory() as folder:
-        path, output = Path(folder, "in.docx"), Path(folder, "out.docx")
-        arguments = [*COMMAND, "translate", "--to", "de", "--input", path, "--output", output]
-        for pages in map(int, sizes or (20, 200)):
-            write_document(path, pages)
-            started = time.perf_counter()
-            _, status, usage = os.wait4(subprocess.Popen(arguments, stderr=subprocess.DEVNULL).pid, 0)
-            command, peak = time.perf_counter() - started, usage.ru_maxrss / 1000
-            assert status == 0
-            translator.translate("The models are loaded.", "de")
-            python = timed(lambda: translator.translate_file(path, "de", output=output))
-            share = timed(lambda: read_and_write(path)) / python
-            print(f"{pages} pages: command {command:.1f} s ({peak:.0f} MB), Python {python:.1f} s", end=", ")
-            with server() as address:
-                httpx2.post(f"{address}translate", json={"q": "Ready.", "source": "en", "target": "de"}, timeout=None)
-                api = timed(lambda: by_api(address, path))
-                print(f"API {api:.1f} s, {by_page(address, path)}; reading and writing {share:.1%}", flush=True)
+        paths = [Path(folder, f"{pages} pages.docx") for pages in sizes or (20, 200)]
+
+        def report(measure: Callable[[Path], str]) -> None:
+            for path in paths:
+                print(f"{path.stem}: {measure(path)}", flush=True)
+
+        for path in paths:
+            write_document(path, int(path.stem.split()[0]))
+        report(by_command)  # While this process is small, since a child's peak starts at its parent's.
+        report(partial(by_python, open_translator(models)))
+        with server() as address:
+            httpx2.post(f"{address}translate", json={"q": "Ready.", "source": "en", "target": "de"}, timeout=None)
+            report(lambda path: f"API {timed(lambda: by_api(address, path)):.1f} s")
+            report(partial(by_page, address))
 
 
 if __name__ == "__main__":
