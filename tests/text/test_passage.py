@@ -263,3 +263,8 @@ def test_leaving_sentences_loses_nothing(parts, places):
     assert "".join(gap + sentence for gap, sentence in zip(rest.gaps, [*rest.sentences, ""], strict=True)) == text
     assert list(rest.sentences) == [sentence for place, sentence in enumerate(whole.sentences) if place not in places]
     assert [place for paragraph in whole.paragraphs for place in paragraph] == list(range(len(whole.sentences)))
+
+
+def test_a_dash_after_a_written_line_break_begins_a_line_of_dialogue():
+    passage = split_text("- Wo bist du?<br />- Ich bin hier.", "de")
+    assert (passage.sentences, passage.gaps) == (("Wo bist du?", "Ich bin hier."), ("- ", "<br />- ", ""))

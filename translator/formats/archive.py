@@ -59,11 +59,19 @@ class Archive:
         return self._zip.read(name)
 
     def text(self, name: str, declaration: re.Pattern[str] = DECLARATION, *, is_counted: bool = True) -> TextFile:
-        """What will be parsed counts against a lower limit, since that takes many times its size in memory."""
-        self._markup += self._zip.getinfo(name).file_size if is_counted and name in self.names else 0
+        if is_counted and name in self.names:
+            self._count(self._zip.getinfo(name).file_size)
+        return TextFile(self.content(name), declaration)
+
+    def counted(self, markup: str) -> str:
+        self._count(len(markup))
+        return markup
+
+    def _count(self, size: int) -> None:
+        """What will be parsed has a lower limit, since that takes many times its size in memory."""
+        self._markup += size
         if self._markup > MOST_MARKUP:
             raise FileError(f"unpacks to over {MOST_MARKUP // 10**6} MB of text and markup. Split it.")
-        return TextFile(self.content(name), declaration)
 
     @contextmanager
     def editing(self, name: str) -> Iterator[Xml]:

@@ -8,6 +8,7 @@ from translator.errors import InputError
 from translator.formats.files import FileError, ParsedFile, Wanted
 
 MOST_BYTES = 50_000_000
+TABLES = (".csv", ".tsv")
 
 # Each is imported when it is needed, so that typed text waits for none of their libraries.
 _READERS = {
@@ -22,11 +23,10 @@ _READERS = {
     **dict.fromkeys((".po", ".pot"), "locales.po"),
     **dict.fromkeys((".xlf", ".xliff"), "locales.xliff"),
     **dict.fromkeys((".json", ".arb"), "locales.json"),
-    **dict.fromkeys((".csv", ".tsv"), "csv"),
+    **dict.fromkeys(TABLES, "csv"),
 }
 SUFFIXES = tuple(_READERS)
 _ARCHIVES = (".docx", ".pptx", ".xlsx", ".odt", ".odp", ".ods", ".epub")
-TABLES = (".csv", ".tsv")
 BINARY = (*_ARCHIVES, ".pdf")
 _SYNONYMS = ({".html", ".htm"}, {".md", ".markdown"}, {".xlf", ".xliff"}, {".po", ".pot"})
 _WRITTEN_AS = {".pdf": (".docx", ".md"), ".pot": (".po",)}
@@ -38,20 +38,9 @@ _SAVE_AS = {
 }
 # Their keys and syntax would be translated along with their words.
 _STRUCTURED = {
-    ".ass",
-    ".ssa",
-    ".ini",
-    ".ftl",
-    ".jsonl",
-    ".properties",
-    ".resx",
-    ".strings",
-    ".tmx",
-    ".toml",
-    ".ts",
-    ".yaml",
+    ".ass", ".ftl", ".ini", ".jsonl", ".properties", ".resx", ".ssa", ".strings", ".tmx", ".toml", ".ts", ".yaml",
     ".yml",
-}
+}  # fmt: skip
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # Old Office files, and new ones with a password.
 _SIGNATURES = {
     "a PDF": rb"\s{0,1000}%PDF-\d",

@@ -122,6 +122,7 @@ _BLOCK_TAGS = regex.compile(
 )
 MENU_GAP = r"\s*+[|·•/]?\s*+"  # Links with no more between them are no sentence.
 _BEFORE_NEXT_LINK = regex.compile(rf"(?=[^\r\n]{{0,20}}[<\[]){MENU_GAP}(?=<a[ >]|\[[^\[\]]{{1,200}}+\]\()")
+_DIALOGUE_DASH = regex.compile(r" ?[-–—] ?(?=[\p{L}¿¡])")  # After a line break, as subtitle editors send it.
 _SPACED_WORD = regex.compile(r"[\p{Lu}\p{Ll}\d]")
 
 
@@ -157,6 +158,8 @@ def _classify(match: regex.Match[str], text: str) -> Span | None:
         number, own = read_mark(match[0])
         return Span(start, end, "point", is_block=True) if own == "border" else Span(start, end, own, f"mark {number}")
     if kind in ("tag", "bbcode"):
+        if match["name"].lower() == "br" and (dash := _DIALOGUE_DASH.match(text, end)):
+            return Span(start, dash.end(), "point", is_block=True)
         role: Role = "close" if match["slash"] else "point" if match[0].endswith("/>") else "open"
         return Span(start, end, role, match["name"].lower(), is_block or _is_block_tag(match, text))
     if kind == "element":

@@ -126,7 +126,7 @@ class _Part:
             return Inline("close" if name.endswith("end") else "open", parts, value(element, "office:name"))
         if _BESIDE.fullmatch(name) or not (shown := text_of(element)):
             return Inline("point", parts)
-        self._left.add("in fields, which are filled in again", shown.strip("<>"))
+        self._left.add("in fields, which are filled in again", shown.strip("<>") * (name != "text:page-number"))
         return Inline("word", parts, label=shown)
 
     def _style(self, spans: tuple[Element, ...]) -> Style:

@@ -20,6 +20,7 @@ _NAMED = re.compile(r'<(?:\w+:)?(?:cacheField|filter|customFilter)\b[^<>]*?\b(?:
 _COLUMN = re.compile(r"\[@?([^\[\]]++)\]")
 _IN_NUMBER_FORMATS = re.compile(r"&quot;([^&\"]++)&quot;")
 _CELLS = re.compile(r"<(?:\w+:)?sheetData>")
+_OWN_STRING = re.compile(r"(<(?:\w+:)?is>.*?</(?:\w+:)?is>)", re.DOTALL)
 _ESCAPED = re.compile(r"_x([0-9A-Ca-c][0-9A-Fa-f]{3})_")
 _CODE = re.compile(r'(&(?:"[^"]*+"|K[0-9A-Fa-f]{2}[0-9A-Fa-f+-]{4}|\d++|P[+-]\d++|.))', re.DOTALL)
 _MARGINS = [f"x:{pages}{side}" for pages in ("odd", "even", "first") for side in ("Header", "Footer")]
@@ -79,16 +80,16 @@ class Workbook:
                 self._references.add(*(re.sub("'(.)", r"\1", column) for column in _COLUMN.findall(formula)))
 
     def edit_sheet(self, name: str) -> None:
-        """Its cells are not parsed unless they hold text of their own. They may be millions."""
-        content = self._archive.content(name)
-        file = self._archive.text(name, is_counted=(has_text := b"inlineStr" in content))
-        found, cells = None if has_text else _CELLS.search(file.text), ""
-        if found and (end := file.text.rfind("</" + found[0][1:])) > 0:
-            xml, cells = Xml(file.text[: found.end()] + file.text[end:]), file.text[found.end() : end]
-        else:
-            xml = Xml(file.text)
-        for data in xml.all("x:sheetData") if cells else ():
-            xml.insert(data, cells)
+        """Of its cells, which may be millions, only the text that they hold themselves is parsed."""
+        file = self._archive.text(name, is_counted=False)
+        found = _CELLS.search(source := file.text)
+        start, end = (found.end(), source.rfind("</" + found[0][1:])) if found else (0, 0)
+        first, *pieces = _OWN_STRING.split(source[start:end])
+        xml = Xml(self._archive.counted(source[:start] + "".join(pieces[::2]) + source[max(start, end) :]))
+        for cells in xml.all("x:sheetData") if found else ():
+            xml.insert(cells, first)
+            for string, following in zip(cells, pieces[1::2], strict=True):
+                xml.follow(string, following)
         self.edit(xml)
         self._archive.add(name, file, xml.parsed())
 
