@@ -120,7 +120,7 @@ def test_the_command_scores_nothing_for_both_routes_and_warns_only_of_what_it_pr
 ):
     monkeypatch.setattr("translator.cli.translate.Translator", lambda: learnt)
     learnt._shared.picks.__init__()
-    translate("fr", ANSWER, route="both")
+    translate(["fr"], ANSWER, route="both")
     direct, bridged = capsys.readouterr().out.splitlines()[1::3]
     assert (direct != bridged, scored) == (True, [])
 

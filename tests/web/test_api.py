@@ -295,7 +295,7 @@ def test_the_documentation_has_every_route_and_loads_nothing_from_elsewhere(api)
 def test_the_documentation_marks_required_fields_and_its_examples_run(starter, browser, serve):
     client, tab = serve(starter), browser.new_page()
     tab.goto(f"{client.base_url}docs")
-    translate = tab.locator("section", has_text="POST /translate")
+    translate = tab.locator("section", has_text="POST /translate").first
     expect(translate.locator("td", has_text="required")).to_have_text(
         [f"{name} required" for name in ("q", "source", "target")]
     )

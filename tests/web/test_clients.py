@@ -11,6 +11,7 @@ from starlette.testclient import TestClient
 from translator.formats.kinds import SUFFIXES
 from translator.web.api import app
 from translator.web.api.calls import Calls
+from translator.web.files.shelf import Shelf
 from translator.web.limits import Limits
 
 DOG = "Ich habe einen Hund."
@@ -29,7 +30,7 @@ def api_with(make_translator):
 
     def start(**settings):
         translator = make_translator(**settings)
-        calls = Calls(translator, Limits(translator.settings, is_public=False))
+        calls = Calls(translator, Limits(translator.settings, is_public=False), Shelf())
         return TestClient(FastAPI(routes=app.routes(calls), openapi_url=None))
 
     return start

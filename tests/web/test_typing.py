@@ -79,7 +79,7 @@ def test_a_view_that_answers_an_older_request_is_not_shown(learnt, visit, monkey
 
 
 def test_of_two_requests_the_older_is_cancelled_whichever_arrives_first(learnt):
-    handlers, page = Handlers(learnt, SimpleNamespace(refusal=None), None), SimpleNamespace(session_hash="page")
+    handlers, page = Handlers(learnt, SimpleNamespace(refusal=None), None, None), SimpleNamespace(session_hash="page")
     cancellations = [handlers._supersede(page, number) for number in (1, 3, 2)]
     assert [cancellation.is_cancelled for cancellation in cancellations] == [True, False, True]
 
