@@ -34,6 +34,7 @@ from translator.text.translating import Outcome
 from translator.translation.availability import Availability, AvailableRoute
 from translator.translation.events import TextResult
 from translator.translation.file import SourceFile, TranslatedFile, with_notes_on
+from translator.translation.glossary_files import GivenGlossary, as_glossary
 from translator.translation.plan import Plan, Planner
 from translator.translation.request import TranslationRequest
 from translator.translation.run import Run
@@ -46,6 +47,7 @@ class Options(TypedDict, total=False):
     route: RouteOption
     via: str | None
     format: Format | None
+    glossary: GivenGlossary | None  # Terms with their translations, or the path of a file of them.
     models: Mapping[RouteName, Sequence[str | None]] | None  # For each route, a name or None for each step.
     watch: Callable[[str, Progress], None] | None
     alternatives: bool  # These three are as in a `TranslationRequest`.
@@ -112,6 +114,7 @@ class Translator:
         route, watch = _route_in(options), options.get("watch")
         both = with_models(usual_routes(options.get("via")), options.get("models") or {}, self.models.any_card)
         passed: dict[str, Any] = {name: given for name, given in options.items() if name not in _NOT_OF_A_REQUEST}
+        passed["glossary"] = as_glossary(options.get("glossary"))
         passed |= dict.fromkeys(("recommends_at_once", "spares_weak_routes"), route == "recommended")
         routes = {str(route): both[route]} if route in both else both
         with self.run(TranslationRequest(read(), routes, both.values(), outcomes=outcomes, **passed)) as run:

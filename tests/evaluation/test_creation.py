@@ -5,10 +5,10 @@ from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION, VIA_SPANISH
 from translator.errors import TranslatorError
 from translator.evaluation import scoring
 from translator.evaluation.files.test_sets import MultiwaySet
-from translator.evaluation.files.uploads import Upload
 from translator.evaluation.metrics import score_systems
 from translator.evaluation.statistics.report import build_report
 from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
+from translator.tables.uploads import Upload
 
 FILE = f"source,reference,Other,direct\n{QUESTION},{DIRECT[0]},Où ?,x\n{ANSWER},{DIRECT[1]},Las.,\n"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from translator.errors import InputError
 from translator.evaluation.files.sentences import read_sentences
 from translator.evaluation.files.test_sets import from_uploads, read_test_set
-from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, read_upload
+from translator.tables.uploads import MAX_BYTES, MAX_ROWS, Upload, read_upload
 
 ROWS = [("Ja, gern.", "Oui, volontiers."), ('Er sagte "nein".', "Il a dit « non »."), ("NA", "007")]
 KNOWN = {"de", "fr", "en", "id", "pt"}

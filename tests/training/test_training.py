@@ -17,9 +17,9 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, BertConfig, BertM
 from tests.support.models import ANSWER, BRIDGED, QUESTION, copy_model
 from tests.support.training import SEEN, TINY, UNSEEN, write_config
 from translator import Settings, TranslatorError
-from translator.evaluation.files.uploads import Upload
 from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
 from translator.evaluation.studies.store import StudyStore
+from translator.tables.uploads import Upload
 from translator.training.config import read_config
 from translator.training.loop import Watcher, train
 from translator.training.preparation import open_vocabulary

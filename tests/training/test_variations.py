@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from translator.text.politeness import differ_in_politeness
 from translator.training.casual import as_typed, casually
 from translator.training.copying import with_copying
-from translator.training.politeness import differ_in_politeness
 
 
 @given(st.integers(0, 10**6))

@@ -173,8 +173,9 @@ def test_the_keyboard_alone_is_enough_and_targets_are_those_reached(starter, vis
     expect(page.tab.locator("#target").get_by_role("option")).to_have_count(5)
     page.text.focus()
     keys.press("Tab")
-    expect(page.tab.get_by_role("button", name="Add a file")).to_be_focused()
-    keys.press("Tab")
+    for name in ("Add a file", "Glossary"):
+        expect(page.tab.get_by_role("button", name=name)).to_be_focused()
+        keys.press("Tab")
     expect(page.tab.get_by_label("Judge blind")).to_be_focused()
     expect(page.tab.get_by_label("Judge blind")).to_have_css("outline-style", "solid")
 

@@ -63,8 +63,8 @@ def create(
     as_json: console.JsonOption = False,
 ) -> None:
     """Translate a file of sentences, freeze the outputs, and give a link for raters."""
-    from translator.evaluation.files.uploads import read_file
     from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
+    from translator.tables.uploads import read_file
 
     try:
         design = Design(per_rater=per_rater, overlap=overlap, repeats=repeats, checks=checks, instructions=instructions)
@@ -157,7 +157,7 @@ def import_votes(
 ) -> None:
     """Add a file's votes to a study, which is made if need be. No vote counts twice."""
     from translator.evaluation.files.imports import read_judgements
-    from translator.evaluation.files.uploads import open_file
+    from translator.tables.uploads import open_file
 
     with open_file(file) as stream:
         added = _store().add(read_judgements(name, file.name, stream))

@@ -1,1 +1,1 @@
-"""What all readers and writers of tables know about spreadsheets."""
+"""Reads CSV, TSV and workbooks as people save them, for studies, test sets, corpora and glossaries."""

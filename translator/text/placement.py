@@ -58,6 +58,7 @@ class Markup:
                 plain += " "
         self.plain = plain.strip()
         self.has_marks = bool(self._marks)
+        self.links: Links | None = None  # Those by which it was last placed.
 
     @cached_property
     def _unit_count(self) -> int:
@@ -67,7 +68,7 @@ class Markup:
         text, marks = self._restore_lookalikes(translation)
         if not marks:
             return text
-        links = yield from link(self.plain, text, self._slots)
+        self.links = links = yield from link(self.plain, text, self._slots)
         places = {mark.char: round(mark.offset * len(text) / max(1, len(self.plain))) for mark in marks}
         is_linked = links and self._align(marks, places, text, links)
         ordered = sorted(marks, key=lambda mark: (places[mark.char], mark.leans_right))

@@ -20,6 +20,7 @@ class Request:
     avoids_repeats: bool = False
     required: tuple[str, ...] = ()  # Phrases that the translation must have.
     is_wide: bool = False  # Also search for the candidates that are far behind the best.
+    banned: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Translates one sentence so that nothing is lost or invented: try, verify, and fall back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import regex
@@ -8,16 +8,20 @@ import regex
 from translator.text import checks
 from translator.text.characters import LETTER, space_between
 from translator.text.fragments import FINAL_PUNCTUATION, beginning_like, cut_around, ending_like, line_ending_like
-from translator.text.layout import has_words, mask
+from translator.text.imposing import impose, locate
+from translator.text.layout import BESIDE, OPENER, has_words, mask, prose_of
 from translator.text.placeholders import ATTEMPTS, NAMES, ModelInput, with_placeholders
 from translator.text.placement import Markup
 from translator.text.quantities import with_source_values
 from translator.text.rounds import Beam, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
 from translator.text.template import BRACKETED, SLOT, Slot, Template, Vocabulary
+from translator.text.terms import Term, pattern_for, places_of
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
 CUT = "The model kept losing a number, an address or the like, so the parts around it were translated apart."
+TERM_MISSING = "The glossary's “{}” could not be put in here."
+_FIRST_FIXED, _MOST_FIXED = 0xF700, 256  # Private characters, which stand for hidden terms.
 _MOST_SLOTS_AT_ONCE = 6
 _MOST_REQUIRED_PIECES = 6  # Each widens the beam. And a model that left out more has not understood the sentence.
 _BUDGET_FACTOR, _LEAST_BUDGET = 10, 200  # Once the model has read this many times a sentence's pieces, retries end.
@@ -28,6 +32,9 @@ class Outcome:
     text: str
     warnings: tuple[str, ...] = ()
     alternatives: tuple[str, ...] = ()  # The other sound candidates of its beam.
+    terms: tuple[
+        str, ...
+    ] = ()  # Its words for each of the terms, if any was to be followed. Empty for one that is lost.
 
 
 @dataclass(frozen=True)
@@ -47,18 +54,47 @@ class SentenceTranslator:
         longest: int,
         *,
         alternatives: bool = False,
+        terms: Sequence[Term] = (),
     ) -> None:
         """`longest` is the most pieces that the model is given at once. `alternatives` searches for a full beam."""
         self._sentence, self._vocabulary, self._target, self._longest = sentence, vocabulary, target, longest
         self._source, self._wants_alternatives = source, alternatives
+        self._terms, self._fixed = terms, dict[str, str]()
         self._template = Template(sentence, vocabulary, (source, target))
+        if terms:
+            self._fix_terms()
         self._budget = max(_LEAST_BUDGET, _BUDGET_FACTOR * vocabulary.count(sentence))
 
     @property
     def _slots(self) -> Mapping[str, Slot]:
         return self._template.slots
 
+    def _fix_terms(self) -> None:
+        """A term that must stay, or that the model cannot read or write, is hidden from it as an address is."""
+        for term in self._terms:
+            pattern, wanted = pattern_for(term.written), term.wanted
+            is_usable = pattern.search(self._template.text) and self._vocabulary.can_spell(wanted or "")
+            if wanted and (term.is_kept or not is_usable) and len(self._fixed) < _MOST_FIXED:
+                self._fixed[sign := chr(_FIRST_FIXED + len(self._fixed))] = wanted
+                masked = mask(self._sentence)
+                for found in reversed(list(pattern.finditer(masked))):
+                    markup = "".join(
+                        self._sentence[at] for at in range(*found.span()) if masked[at] in (OPENER, BESIDE)
+                    )
+                    self._sentence = self._sentence[: found.start()] + sign + markup + self._sentence[found.end() :]
+        self._template = Template(self._sentence, self._vocabulary, (self._source, self._target))
+
     def translate(self) -> Work[Outcome]:
+        outcome = yield from self._with_brackets()
+        if not self._terms:
+            return outcome
+        text, *others = (own.translate(str.maketrans(self._fixed)) for own in (outcome.text, *outcome.alternatives))
+        prose = prose_of(text) + " " + text
+        lacking = [term for term in self._terms if term.wanted and not places_of(term, prose, self._target)]
+        warnings = (*outcome.warnings, *(TERM_MISSING.format(term.wanted) for term in lacking))
+        return replace(outcome, text=text, warnings=warnings, alternatives=tuple(others))
+
+    def _with_brackets(self) -> Work[Outcome]:
         """Brackets go to the model as they are. If it loses or unpairs one, they are placed as markup is."""
         outcome = yield from self._translate()
         if BRACKETED.search(self._template.text) and not _has_brackets_of(self._sentence, outcome.text):
@@ -75,6 +111,12 @@ class SentenceTranslator:
         whole = yield from self._whole(markup.plain)
         if whole.warnings == (checks.EMPTY,) and whole.text == markup.plain:
             return replace(whole, text=self._sentence)
+
+        whole = yield from self._with_terms(markup.plain, whole, None)  # Those that a cut or a repair went past.
+        if any(term.wanted is None for term in self._terms):
+            located = yield from locate(markup.plain, whole.text, self._terms, self._slots)
+            words = {own.term: SLOT.sub("", whole.text[slice(*own.extent)]).strip() for own in located}
+            whole = replace(whole, terms=tuple(words.get(term, "") for term in self._terms))
 
         def finished(text: str) -> Work[str]:
             placed = yield from markup.place(line_ending_like(markup.plain, text, self._source))
@@ -126,12 +168,28 @@ class SentenceTranslator:
                 candidates += yield from self._insisting(shown, candidates[0])
             tried += candidates
             if whole := [candidate for candidate in candidates if not candidate.lost]:
-                return (yield from self._repaired(text, shown, whole))
+                outcome = yield from self._repaired(text, shown, whole)
+                return (yield from self._with_terms(text, outcome, shown))
             if candidates[0].fault == checks.LOOP and self._is_long(shown):  # Other placeholders would not cure that.
                 return (yield from self._in_two(text, best_boundary(text)))
             hidden |= set(candidates[0].lost)
         lost = min((candidate.lost for candidate in tried), key=len, default=marks)
         return (yield from self._around(text, sorted(map(text.index, lost))[len(lost) // 2]))
+
+    def _with_terms(self, text: str, outcome: Outcome, shown: ModelInput | None) -> Work[Outcome]:
+        """Without `shown`, there is no new search."""
+        if not self._terms:
+            return outcome
+
+        def search(source: str, required: tuple[str, ...], banned: tuple[str, ...]) -> Work[list[str]]:
+            assert shown
+            candidates = yield from self._candidates(replace(shown, template=source), required=required, banned=banned)
+            return [candidate.text for candidate in candidates if not (candidate.lost or candidate.fault)]
+
+        imposed = yield from impose(
+            text, outcome.text, self._terms, self._slots, self._target, search if shown else None
+        )
+        return replace(outcome, text=imposed, alternatives=())
 
     def _insisting(self, shown: ModelInput, best: _Candidate) -> Work[list[_Candidate]]:
         """Makes the search write what the model left out, while the model still reads the sentence as it is."""
@@ -142,11 +200,17 @@ class SentenceTranslator:
         return [candidate for candidate in candidates if not candidate.fault]
 
     def _candidates(
-        self, shown: ModelInput, *, ending: str = "", avoids_repeats: bool = False, required: tuple[str, ...] = ()
+        self,
+        shown: ModelInput,
+        *,
+        ending: str = "",
+        avoids_repeats: bool = False,
+        required: tuple[str, ...] = (),
+        banned: tuple[str, ...] = (),
     ) -> Work[list[_Candidate]]:
         """The close rivals of the model's best. The rest of the beam is searched for where none of those will do."""
         names = [shown.shown[mark] for mark in shown.shown if mark in shown.hidden and shown.shown[mark] in NAMES]
-        request = Request(shown.text + ending, avoids_repeats, required)
+        request = Request(shown.text + ending, avoids_repeats, required, banned=banned)
         self._budget -= (cost := self._vocabulary.count(request.text))
         beam, *alone = yield [request, *map(Request, names)]
         spellings = {name: _spelling(name, name_beam) for name, name_beam in zip(names, alone, strict=True)}

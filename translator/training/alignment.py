@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from translator.errors import InputError, StorageError
-from translator.evaluation.files.naming import language_of_label
-from translator.evaluation.files.tables import OTHER_KINDS, NoHeaderError, is_workbook, plain_name, read_table
-from translator.evaluation.files.uploads import read_file
 from translator.progress import Progress, Report, silent
+from translator.tables.naming import language_of_label
+from translator.tables.reading import OTHER_KINDS, NoHeaderError, is_workbook, plain_name, read_table
+from translator.tables.uploads import read_file
 from translator.training import MOST_TRANSLATIONS
 from translator.training.corpus import Capped, open_corpus, shared_language
 from translator.training.corpus_files import find_corpora

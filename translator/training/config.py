@@ -17,8 +17,8 @@ from pydantic import (
 )
 
 from translator.errors import InputError
-from translator.evaluation.files.uploads import read_file
 from translator.languages import parse_language, parse_pair
+from translator.tables.uploads import read_file
 from translator.training import MOST_TRANSLATIONS
 
 Direction = tuple[str, str]

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from translator.decoding import encoding_of
 from translator.errors import InputError
-from translator.evaluation.files.naming import language_of_file, language_of_label
 from translator.languages import base_language
+from translator.tables.naming import language_of_file, language_of_label
 
 _SAMPLE_BYTES = 4_000_000
 _TABLES = (".tsv", ".csv", ".tab")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, product, zip_longest
 
 from translator.errors import InputError
-from translator.evaluation.files.naming import language_of_label
-from translator.evaluation.files.tables import are_keys
 from translator.tables.cells import was_quoted_by_a_spreadsheet
+from translator.tables.naming import language_of_label
+from translator.tables.reading import are_keys
 from translator.training.corpus_files import CorpusFiles, read_lines
 
 LONGEST_SENTENCE = 20_000

@@ -20,8 +20,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from translator.errors import InputError, StorageError
-from translator.evaluation.files.uploads import open_file
 from translator.models.checkpoint import TRAINING_FORMAT, TRAINING_RECORD
+from translator.tables.uploads import open_file
 from translator.training.config import Config
 
 _MARK = "made-by-translator-train"

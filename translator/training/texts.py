@@ -9,11 +9,11 @@ from pathlib import Path
 from translator.errors import InputError
 from translator.languages import ENGLISH, parse_pair
 from translator.progress import Progress, Report
+from translator.text.politeness import differ_in_politeness
 from translator.training.alignment import open_readers, sentences_of
 from translator.training.config import Data, Direction
 from translator.training.corpus import Corpus, Pair, open_corpus, shared_language
 from translator.training.corpus_rows import CorpusReader
-from translator.training.politeness import differ_in_politeness
 
 _MOST_HELD_OUT = 0.05  # Of a pair's sentences.
 _MOST_VALIDATION_PAIRS = 5_000

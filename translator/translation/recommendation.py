@@ -6,11 +6,13 @@ from itertools import islice
 
 from translator.engine.workers import Request, Task
 from translator.errors import TranslatorError, as_translator_error
+from translator.languages import base_language
 from translator.models.loaded import LoadedModel
 from translator.progress import Progress, Report
 from translator.results import Sentence, Translation
 from translator.routing.routes import Route, Step
 from translator.text.layout import prose_of
+from translator.text.politeness import Address, address_in, is_contrary
 from translator.translation.document import Document
 from translator.translation.workspace import Workspace
 
@@ -26,7 +28,13 @@ def recommend(
         return rivals[0]
     routes, by_text = [Route(own[0].steps) for own in rivals], list(zip(*rivals, strict=True))
     rows = [
-        _soundest(row, routes) for versions in by_text for row in zip(*(v.sentences for v in versions), strict=True)
+        _soundest(row, routes, address)
+        for document, versions in zip(documents, by_text, strict=True)
+        for row, address in zip(
+            zip(*(version.sentences for version in versions), strict=True),
+            _addresses(document, base_language(routes[0].steps[0].source)),
+            strict=True,
+        )
     ]
     doubtful = [row for row in dict.fromkeys(rows) if len({sentence.text for _, sentence in row}) > 1]
     picks: dict[Candidates, int] = {}
@@ -65,9 +73,20 @@ def _pick(candidates: Candidates, judges: dict[Step, LoadedModel], space: Worksp
     return pick
 
 
-def _soundest(row: Sequence[Sentence], routes: Sequence[Route]) -> Candidates:
-    """A sentence that failed a check loses, and after that a weak route, whose model is no judge either."""
-    faults = [(bool(sentence.warnings), route.is_weak) for sentence, route in zip(row, routes, strict=True)]
+def _addresses(document: Document, language: str) -> list[Address | None]:
+    """A sentence that does not show how it addresses the reader goes by the rest of its text, if that agrees."""
+    own = [address_in(sentence, language) for sentence in document.sentences]
+    shown = set(own) - {None}
+    return [address or (next(iter(shown)) if len(shown) == 1 else None) for address in own]
+
+
+def _soundest(row: Sequence[Sentence], routes: Sequence[Route], address: Address | None) -> Candidates:
+    """One that failed a check loses; then a weak route, whose model is no judge either; then a change of politeness."""
+    target, address = base_language(routes[0].steps[-1].target), None if row[0].language else address
+    faults = [
+        (bool(sentence.warnings), route.is_weak, is_contrary(sentence.text, target, address))
+        for sentence, route in zip(row, routes, strict=True)
+    ]
     soundest = tuple((routes[at].steps[-1], row[at]) for at, fault in enumerate(faults) if fault == min(faults))
     return soundest[:1] if row[0].language else soundest  # These models cannot judge another language's sentence.
 

@@ -8,6 +8,7 @@ from translator.models.cache import SentenceCache
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Leg, legs
 from translator.text.translating import Outcome
+from translator.translation.glossary import Glossary
 from translator.translation.source import SourceText
 
 
@@ -30,6 +31,7 @@ class TranslationRequest:
     recommends_at_once: bool = False  # Otherwise that work waits until the recommendation is read.
     spares_weak_routes: bool = False  # They run only if the sound ones fail, or leave a doubtful sentence.
     alternatives: bool = False  # Also search for the candidates that are far behind each sentence's best.
+    glossary: Glossary | None = None
     may_download: bool = True
     cancellation: Cancellation = field(default_factory=Cancellation)
     # Sentences are reused only within one scope, since a quick answer tells that someone has sent the same.

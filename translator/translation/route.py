@@ -8,10 +8,13 @@ from itertools import islice
 
 from translator.engine.workers import Task
 from translator.errors import DownloadNeededError, TranslatorError, as_translator_error
+from translator.languages import base_language
 from translator.models.loaded import LoadedModel
 from translator.progress import Progress
 from translator.results import Sentence, Translation
 from translator.routing.routes import Route, Step
+from translator.text.terms import Term, places_of
+from translator.text.translating import Outcome
 from translator.translation.availability import Availability
 from translator.translation.document import Document
 from translator.translation.foreign import Foreign
@@ -42,7 +45,7 @@ def translate_by(
 
     def translate_or_flag(source: str) -> Task[Sentence]:
         try:
-            return (yield from _through_steps(source, route.steps, models, space, request.alternatives))
+            return (yield from _through_steps(source, route.steps, models, space, request))
         except TranslatorError:
             raise
         except Exception as error:
@@ -68,7 +71,8 @@ def translate_by(
     if failure and len(failures) == len(places):  # Then it is no fault of one sentence.
         raise failure
     slowness = (w for step, model in zip(route.steps, models, strict=True) for w in space.library.slowness(step, model))
-    warnings = tuple(dict.fromkeys([*route.warnings, *slowness, *foreign.model_warnings]))
+    unused = request.glossary.note_on(route.steps[0].source, request.texts[0].target) if request.glossary else None
+    warnings = tuple(dict.fromkeys(filter(None, [*route.warnings, *slowness, *foreign.model_warnings, unused])))
     remaining = map(done.__getitem__, range(len(done)))
 
     def joined(document: Document) -> Translation:
@@ -87,16 +91,28 @@ def translate_by(
 
 
 def _through_steps(
-    source: str, steps: Sequence[Step], models: list[LoadedModel], space: Workspace, alternatives: bool
+    source: str, steps: Sequence[Step], models: list[LoadedModel], space: Workspace, request: TranslationRequest
 ) -> Task[Sentence]:
     """Each step takes the last one's sentence as it is, so all routes stay aligned."""
-    sentence = Sentence(source, source)
+    sentence, target = Sentence(source, source), request.texts[0].target
+    found = request.glossary.find(source, steps[0].source, target) if request.glossary else []
+    written = [own.written for own in found]  # In the sentence that the next step reads.
     for step, model in zip(steps, models, strict=True):
-        is_wide, text = alternatives and step is steps[-1], sentence.text
-        scope = space.scope, model.version, step.source, step.target, is_wide
+        is_last, text = step is steps[-1], sentence.text
+        is_wide, language = request.alternatives and is_last, target if is_last else step.target
+        terms = tuple(own.as_term(language, is_last=is_last, written=w) for own, w in zip(found, written, strict=True))
+        scope = space.scope, model.version, step.source, step.target, is_wide, terms
         if not (outcome := space.outcomes.get(scope, text)):
-            outcome = yield from translate_sentence(model, step, text, alternatives=is_wide)
+            outcome = yield from translate_sentence(model, step, text, alternatives=is_wide, terms=terms)
             space.outcomes.put(scope, text, outcome)
+        written = [_written(term, outcome, index, step) for index, term in enumerate(terms)]
         warnings = tuple(dict.fromkeys(sentence.warnings + outcome.warnings))
         sentence = Sentence(source, outcome.text, None if step is steps[0] else text, warnings, outcome.alternatives)
     return sentence
+
+
+def _written(term: Term, outcome: Outcome, index: int, step: Step) -> str:
+    """The words that a step has for a term, by which the next one knows it."""
+    if places := places_of(term, outcome.text, base_language(step.target)):
+        return outcome.text[slice(*places[0])]
+    return term.wanted or (outcome.terms[index] if outcome.terms else "") or term.written

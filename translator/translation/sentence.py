@@ -7,6 +7,7 @@ from translator.languages import base_language
 from translator.models.loaded import LoadedModel
 from translator.routing.routes import Step
 from translator.text.rounds import Beam, Hypothesis, Request
+from translator.text.terms import Term
 from translator.text.translating import Outcome, SentenceTranslator
 from translator.translation.alignment import align
 
@@ -14,11 +15,15 @@ from translator.translation.alignment import align
 _LONGEST = 128
 
 
-def translate_sentence(model: LoadedModel, step: Step, sentence: str, *, alternatives: bool = False) -> Task[Outcome]:
+def translate_sentence(
+    model: LoadedModel, step: Step, sentence: str, *, alternatives: bool = False, terms: tuple[Term, ...] = ()
+) -> Task[Outcome]:
     """Through the text layer."""
     longest = min(_LONGEST, model.positions // 3)  # The output needs positions too, and may be the longer.
     source, target = base_language(step.source), base_language(step.target)
-    work = SentenceTranslator(sentence, model.tokenizer, source, target, longest, alternatives=alternatives).translate()
+    work = SentenceTranslator(
+        sentence, model.tokenizer, source, target, longest, alternatives=alternatives, terms=terms
+    ).translate()
     try:
         asked = next(work)
         while True:
@@ -49,10 +54,10 @@ def _beams(model: LoadedModel, step: Step, requests: list[Request]) -> Task[list
 
 
 def _constraints(model: LoadedModel, request: Request) -> Constraints | None:
+    if not (request.required or request.banned or request.avoids_repeats):
+        return None
     unknown = model.tokenizer.target_vocabulary[model.tokenizer.unknown]
     required = tuple(pieces for pieces in map(model.target, request.required) if pieces and unknown not in pieces)
-    return (
-        Constraints(required=required, avoids_repeats=request.avoids_repeats)
-        if required or request.avoids_repeats
-        else None
-    )
+    starts = {phrase[:length] for phrase in required for length in range(1, len(phrase) + 1)}
+    banned = tuple(pieces for pieces in map(model.target, request.banned) if pieces and pieces not in starts)
+    return Constraints(banned=banned, required=required, avoids_repeats=request.avoids_repeats)

@@ -7,10 +7,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from translator.errors import InputError
 from translator.evaluation.files import exports, wmt
-from translator.evaluation.files.tables import NoHeaderError, read_table
-from translator.evaluation.files.uploads import MAX_BYTES, Upload, read_upload
 from translator.evaluation.records import Contents
 from translator.tables.cells import unescape_cell
+from translator.tables.reading import NoHeaderError, read_table
+from translator.tables.uploads import MAX_BYTES, Upload, read_upload
 
 # An export repeats the texts for every vote, so it outgrows the file that the study was made from.
 MAX_EXPORT_BYTES = 25 * MAX_BYTES

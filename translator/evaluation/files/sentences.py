@@ -5,7 +5,9 @@ import io
 from dataclasses import dataclass
 
 from translator.errors import InputError
-from translator.evaluation.files.tables import (
+from translator.languages import base_language, language_name, native_name, other_names
+from translator.tables.cells import was_quoted_by_a_spreadsheet
+from translator.tables.reading import (
     NoHeaderError,
     Table,
     are_keys,
@@ -13,9 +15,7 @@ from translator.evaluation.files.tables import (
     plain_name,
     read_table,
 )
-from translator.evaluation.files.uploads import MAX_ROWS, Upload, too_many_rows
-from translator.languages import base_language, language_name, native_name, other_names
-from translator.tables.cells import was_quoted_by_a_spreadsheet
+from translator.tables.uploads import MAX_ROWS, Upload, too_many_rows
 
 LONGEST_CELL = 5_000
 _SOURCE = {"source", "src", "sources", "source text", "source sentence", "source sentences"}

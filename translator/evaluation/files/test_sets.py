@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from translator.errors import InputError
-from translator.evaluation.files.naming import language_of_file, language_of_label
 from translator.evaluation.files.sentences import checked_column
-from translator.evaluation.files.tables import NoHeaderError, Table, are_keys, read_table
-from translator.evaluation.files.uploads import MAX_ROWS, Upload, read_file, too_many_rows
+from translator.tables.naming import language_of_file, language_of_label
+from translator.tables.reading import NoHeaderError, Table, are_keys, read_table
+from translator.tables.uploads import MAX_ROWS, Upload, read_file, too_many_rows
 
 
 @dataclass(frozen=True)

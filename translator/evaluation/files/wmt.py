@@ -4,9 +4,9 @@ from collections import Counter
 from functools import cache
 
 from translator.errors import InputError
-from translator.evaluation.files.tables import Table, plain_name
 from translator.evaluation.records import Choice, Contents, Item, Study, Vote, fingerprint
 from translator.languages import parse_language
+from translator.tables.reading import Table, plain_name
 
 COLUMNS = (
     "srclang", "trglang", "srcindex", "judgeid", "system1id", "system1rank", "system2id", "system2rank", "rankingid",

@@ -7,14 +7,14 @@ from translator.cancellation import Cancellation
 from translator.comparison import DEFAULT_BRIDGE, ROUTE_NAMES, system_name, usual_routes
 from translator.errors import InputError, NoRouteError
 from translator.evaluation.files.sentences import SentenceFile, read_sentences
-from translator.evaluation.files.tables import plain_name
-from translator.evaluation.files.uploads import Upload
 from translator.evaluation.outputs import Outputs, translate_all
 from translator.evaluation.records import Contents, Design, Item, Study, fingerprint
 from translator.evaluation.studies.store import StudyStore, Summary
 from translator.languages import base_language, language_name, parse_language
 from translator.progress import Report, silent
 from translator.service import Translator
+from translator.tables.reading import plain_name
+from translator.tables.uploads import Upload
 from translator.translation.request import RouteRequest
 from translator.translation.run import RECOMMENDED
 

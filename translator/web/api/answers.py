@@ -12,6 +12,7 @@ from translator.models.cache import SentenceCache
 from translator.results import Comparison, Detection
 from translator.routing.coverage import Coverage
 from translator.service import Translator
+from translator.translation.glossary import Glossary
 from translator.translation.source import AUTOMATIC
 from translator.web.admission import MOST_CHARACTERS
 from translator.web.api.shapes import (
@@ -42,7 +43,14 @@ class Answers:
         is_wide = request.alternatives > 0
         route: RouteOption = "both" if is_wide else "recommended"
         results = self._compare(
-            request.texts, target, source, route, cancellation, alternatives=is_wide, format=request.format
+            request.texts,
+            target,
+            source,
+            route,
+            cancellation,
+            alternatives=is_wide,
+            format=request.format,
+            **_wishes(request),
         )
 
         def each(field: Callable[[Comparison], Any]) -> Any:
@@ -70,6 +78,7 @@ class Answers:
             cancellation,
             via=_language(request.via),
             format=request.format,
+            **_wishes(request),
         )
         results = [result.to_dict() for result in compared]
         return results[0] if isinstance(request.q, str) else results
@@ -96,6 +105,7 @@ class Answers:
             route="recommended" if request.route == "both" else request.route,
             via=_language(request.via),
             columns=[column for column in request.columns.split(",") if column.strip()],
+            **_wishes(request),
         )
         reply = {"warnings": list(translated.warnings) or None, "notes": list(translated.notes) or None}
         detected = None if source else _guesses(translated.comparison.source)[0]
@@ -172,6 +182,11 @@ def _listed(coverage: Coverage, languages: set[str]) -> list[Language]:
         Language(code=_REPLY_CODES.get(code, code), name=language_name(code), targets=targets(code))
         for code in with_varieties(languages)
     ]
+
+
+def _wishes(request: TranslateRequest | CompareRequest | FileRequest) -> dict[str, Any]:
+    """Built here, since `Translator` remembers the last glossaries that it is given as plain terms."""
+    return {"glossary": Glossary.of(request.glossary) if request.glossary else None}
 
 
 def _language(code: str) -> str | None:

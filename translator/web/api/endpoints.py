@@ -18,7 +18,7 @@ _FILLED_IN: Any = None  # Gradio passes the request.
 
 
 def build(calls: Calls) -> None:
-    async def answer(request: gr.Request, shape: type[Given], work: Callable[..., Any], **fields: str) -> Any:
+    async def answer(request: gr.Request, shape: type[Given], work: Callable[..., Any], **fields: Any) -> Any:
         try:
             return await calls.answer(request, fields, shape, work, Cancellation())
         except (TranslatorError, HTTPException, ValidationError) as error:
@@ -32,15 +32,18 @@ def build(calls: Calls) -> None:
         route: str = "both",
         api_key: str = "",
         format: str = "text",
+        glossary: dict[str, str] | None = None,
         request: gr.Request = _FILLED_IN,
     ) -> dict[str, Any]:
         """Translate a text directly and through a bridge language, and recommend the better sentences.
 
         Languages are codes or names. `via` is the bridge's, English if empty. `route` is both, direct or bridged.
-        `format` is text, markdown or html.
+        `format` is text, markdown or html. `glossary` has terms and the translations that they must get.
         """
         fields = {"q": text, "target": target, "source": source, "via": via, "route": route, "api_key": api_key}
-        result: dict[str, Any] = await answer(request, CompareRequest, calls.answers.compare, format=format, **fields)
+        result: dict[str, Any] = await answer(
+            request, CompareRequest, calls.answers.compare, format=format, glossary=glossary, **fields
+        )
         return result
 
     async def detect(text: str, api_key: str = "", request: gr.Request = _FILLED_IN) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The API's requests and replies. Their descriptions are its documentation."""
 
+import json
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -39,6 +40,27 @@ GivenFormat = Annotated[
 ]
 
 
+def _from_a_form(given: object) -> object:
+    """A form has it as JSON in a string. That is never taken for a path."""
+    if not isinstance(given, str):
+        return given or {}
+    try:
+        return json.loads(given or "{}")
+    except (ValueError, RecursionError):
+        raise ValueError('It must be JSON, such as {"shelter": "Notunterkunft"}') from None
+
+
+Terms = dict[StrictStr, StrictStr | None]
+GivenGlossary = Annotated[
+    Terms,
+    BeforeValidator(_from_a_form, Terms | str | None),
+    Field(
+        default_factory=dict,
+        description="Terms and the translations that they must get, as a JSON object. An empty one keeps the term.",
+    ),
+]
+
+
 def _one_or_many(schema: dict[str, Any]) -> None:
     text = {"type": "string", "maxLength": MOST_CHARACTERS}
     schema["anyOf"] = [text | {"minLength": 1}, {"type": "array", "items": text, "minItems": 1, "maxItems": MOST_ITEMS}]
@@ -73,6 +95,7 @@ class TranslateRequest(DetectRequest):
     source: StrictStr = Field(min_length=1, description="A language's code or name, or `auto`.", examples=["auto"])
     target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
     format: GivenFormat = "text"
+    glossary: GivenGlossary
     alternatives: Annotated[int, _or(0, int | Numeral)] = Field(
         default=0, description="How many other translations to give, at most: the other route's, then the beams'."
     )
@@ -86,6 +109,7 @@ class CompareRequest(DetectRequest):
     )
     route: Annotated[Routes, _or("both", Routes)] = Field(default="both", description="`both`, `direct` or `bridged`.")
     format: GivenFormat = "text"
+    glossary: GivenGlossary
 
 
 @dataclass(frozen=True)
@@ -104,6 +128,7 @@ class FileRequest(BaseModel):
     route: Annotated[Routes, _or("both", Routes)] = Field(
         default="both", description="`direct` or `bridged`, or `both` for the recommended sentences of the two."
     )
+    glossary: GivenGlossary
     columns: StrictStr = Field(
         default="", description="Of CSV or TSV: names or numbers, with commas between. If left out, those with prose."
     )

@@ -1,12 +1,17 @@
 """The page's routes for a file. Its key travels in a header, so there is no address that could be passed on."""
 
+import io
 from typing import Literal
 
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
 
 from translator.errors import InputError, as_translator_error
 from translator.formats import kinds
+from translator.languages import parse_language
+from translator.tables.uploads import read_upload
+from translator.translation.glossary_files import read_glossary
 from translator.web.files.shelf import KeptFile, Shelf
 from translator.web.files.transfer import attachment, checked_name
 from translator.web.judging.app import bearer, limit_size, new_app
@@ -23,7 +28,7 @@ class Download(BaseModel):
 
 def build(shelf: Shelf, limits: Limits) -> FastAPI:
     def guard(request: Request) -> None:
-        most = kinds.MOST_BYTES if request.url.path.endswith("/upload") else _MOST_OF_A_MESSAGE
+        most = kinds.MOST_BYTES if request.url.path.endswith(("/upload", "/glossary")) else _MOST_OF_A_MESSAGE
         limit_size(request, most, f"The file is over {kinds.MOST_BYTES // 10**6} MB. Split it into smaller files.")
 
     app = new_app(guard)
@@ -34,6 +39,17 @@ def build(shelf: Shelf, limits: Limits) -> FastAPI:
         with limits.transfer(visitor):
             file = KeptFile(name, await request.body(), visitor if limits.is_on else None)
         return {"key": shelf.put(file), "name": name}
+
+    @app.post("/glossary")
+    async def glossary(request: Request, name: str, source: str, target: str) -> dict[str, dict[str, str]]:
+        """Only read, for the browser to keep."""
+
+        def read(content: bytes) -> dict[str, str]:
+            found = read_glossary(read_upload(name[-200:], io.BytesIO(content)))
+            return found.pairs(parse_language(source) if source else None, parse_language(target))
+
+        with limits.transfer(limits.visitor(request)):
+            return {"terms": await run_in_threadpool(read, await request.body())}
 
     @app.post("/download")
     def download(request: Request, wanted: Download) -> Response:

@@ -7,8 +7,8 @@ from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
-from translator.evaluation.files.uploads import MAX_BYTES
 from translator.settings import Settings
+from translator.tables.uploads import MAX_BYTES
 from translator.web.judging.app import bearer, limit_size, new_app
 from translator.web.render import render
 

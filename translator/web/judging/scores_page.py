@@ -10,10 +10,10 @@ from translator.errors import InputError
 from translator.evaluation import scoring
 from translator.evaluation.files.reports import write_records
 from translator.evaluation.files.test_sets import from_uploads
-from translator.evaluation.files.uploads import read_upload
 from translator.evaluation.files.writing import Format
 from translator.languages import parse_language
 from translator.service import Translator
+from translator.tables.uploads import read_upload
 from translator.web.judging.jobs import Jobs
 from translator.web.judging.owner import owner_app
 from translator.web.render import render

@@ -7,13 +7,13 @@ from fastapi import Depends, FastAPI, Form, UploadFile
 from fastapi.responses import HTMLResponse, Response
 
 from translator.evaluation.files.imports import MAX_EXPORT_BYTES, read_judgements
-from translator.evaluation.files.uploads import Upload, read_upload
 from translator.evaluation.files.writing import Format, Part
 from translator.evaluation.records import Design
 from translator.evaluation.studies import creation
 from translator.evaluation.studies.store import StudyStore
 from translator.languages import parse_language
 from translator.service import Translator
+from translator.tables.uploads import Upload, read_upload
 from translator.web.judging.jobs import Jobs
 from translator.web.judging.owner import owner_app
 from translator.web.render import render

@@ -2,6 +2,7 @@
 import { noteSightings, voteOf } from "./blind.js";
 import { copy } from "./browser.js";
 import { download, drawFile, listenForFiles, removeFile, upload } from "./file.js";
+import { drawGlossary, listenToGlossary, terms } from "./glossary.js";
 import { languagePicker } from "./language_picker.js";
 import { change, form, place, restore, save, visit } from "./visit.js";
 
@@ -70,7 +71,7 @@ function send(isTyped = false) {
   if (!navigator.onLine) return say("You are offline. This will be translated when you are back.");
   const { link, vote, placed, swappedFrom, displaced, ...sent } = visit;
   const text = visit.file ? "" : visit.text.toWellFormed?.() ?? visit.text;
-  parts.send({ visit: { ...sent, text, number, is_typed: isTyped } });
+  parts.send({ visit: { ...sent, text, glossary: terms(), number, is_typed: isTyped } });
 }
 
 function translate({ scrolls = false, file = { is_cancelled: false } } = {}) {
@@ -134,6 +135,7 @@ function drawForm() {
   Object.assign(byId("format"), { value: format, hidden: format === "text" && !LOOKS_MARKED_UP.test(visit.text) });
   parts.pickers.forEach((redraw) => redraw());
   drawFile();
+  drawGlossary();
   const previews = visit.displaced.map(({ text }, index) => new Option(text.slice(0, 60), index));
   Object.assign(byId("restore"), { hidden: !previews.length, title: previews[0]?.text ?? "" });
   byId("earlier").hidden = previews.length < 2;
@@ -262,6 +264,13 @@ function onTyping({ target, isComposing }) {
   pause = setTimeout(send, !visit.text ? 0 : isComposing ? 4 * PAUSE_MILLISECONDS : PAUSE_MILLISECONDS, true);
 }
 
+// A file waits until the list is left, since each change starts it anew.
+function onTypingTerms() {
+  if (visit.file) return;
+  outdate();
+  pause = setTimeout(send, 2 * PAUSE_MILLISECONDS, true);
+}
+
 function onKey(event) {
   const isPlain = !(event.altKey || event.ctrlKey || event.metaKey);
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
@@ -302,6 +311,8 @@ function start() {
     translate({ scrolls: true });
   });
   listenForFiles(takeFiles);
+  const source = () => (visit.source === "auto" ? (view.language ?? "") : visit.source);
+  listenToGlossary({ onTyping: onTypingTerms, onChange: () => translate(), say, source });
   addEventListener("beforeunload", save);
   addEventListener("online", onOnline);
   parts.results.tabIndex = -1;

@@ -17,6 +17,7 @@ from translator.service import Translator
 from translator.text.characters import weight
 from translator.text.fragments import FINAL_PUNCTUATION
 from translator.text.translating import Outcome
+from translator.translation.glossary import Glossary
 from translator.translation.request import TranslationRequest
 from translator.translation.source import SourceText
 from translator.web.render import notice, render
@@ -58,6 +59,7 @@ class Board:
         if not self._is_guess:
             visit.models, visit.linked_models = models, None
         self._columns = {column.slot: column for column in build_columns(translator, text, self.via, models)}
+        self._glossary = Glossary.of(visit.glossary) if visit.glossary else None
         self.options = Options(translator, text, models)
         self.is_final = False
 
@@ -80,7 +82,12 @@ class Board:
         """Runs the translation, and pauses whenever a view is worth drawing."""
         routes = {slot: column.route for slot, column in self._columns.items()}
         request = TranslationRequest(
-            [self.text], routes, recommends_at_once=recommends, may_download=not self._is_guess, outcomes=outcomes
+            [self.text],
+            routes,
+            recommends_at_once=recommends,
+            may_download=not self._is_guess,
+            outcomes=outcomes,
+            glossary=self._glossary,
         )
         due, has_news = time.monotonic() + _DRAWING_SECONDS, True
         with self._translator.run(replace(request, cancellation=cancellation, cache_scope=scope)) as run:

@@ -165,4 +165,4 @@ def cancelled() -> View:
 
 def _choices_in(visit: Visit) -> object:
     columns = visit.file and visit.file.columns
-    return visit.source, visit.target, visit.via, visit.detour, dict(visit.models), columns
+    return visit.source, visit.target, visit.via, visit.detour, dict(visit.models), columns, visit.glossary

@@ -108,6 +108,7 @@ class Handlers:
                 yield View(render("translate/unchanged.html", text=text))
                 return
             is_blind, has_linked_models = visit.blind and self._can_vote, bool(visit.linked_models)
+            visit.glossary = {} if is_blind else visit.glossary  # A vote is about the models alone.
             board = Board(self._translator, visit, text)
             told["visit"] |= visit.model_dump(include={"models", "linked_models"}) if has_linked_models else {}
             for _ in board.follow(cancellation, page or object(), recommends=not is_blind):

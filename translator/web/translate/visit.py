@@ -42,6 +42,7 @@ class Visit(BaseModel):
     models: dict[str, str | None] = {}  # By `model_key`.
     linked_models: str | None = None  # A link's, until the source is known and they can go into `models`.
     blind: bool = False
+    glossary: dict[str, str] = {}
 
     def settle_languages(self) -> list[str]:
         """A link may give names, or nonsense. Returns what was wrong."""

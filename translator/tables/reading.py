@@ -8,12 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-import pandas as pd
-from openpyxl.utils.escape import unescape
-
 from translator.errors import InputError
-from translator.evaluation.files.uploads import MAX_BYTES, MAX_ROWS, Upload, too_many_rows
 from translator.tables.cells import SPREADSHEET_CELLS, was_quoted_by_a_spreadsheet
+from translator.tables.uploads import MAX_BYTES, MAX_ROWS, Upload, too_many_rows
 
 Row = tuple[int, list[str]]  # With its line in the file, or its row in the sheet.
 HeaderScore = Callable[[list[str]], int]  # How many of a row's cells are names that are looked for; 0 if no header.
@@ -151,6 +148,8 @@ def _from_workbook(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], l
 
 
 def _sheets(upload: Upload) -> dict[str, list[Row]]:
+    import pandas as pd  # It takes longer to import than most CSV files do to read.
+
     most_rows = MAX_ROWS + 5_000  # With room for empty ones.
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(upload.content)).infolist()) > 10 * MAX_BYTES:
@@ -173,5 +172,7 @@ def _sheets(upload: Upload) -> dict[str, list[Row]]:
 
 
 def _as_text(cells: Sequence[object]) -> list[str]:
+    from openpyxl.utils.escape import unescape
+
     # pandas gives NaN for a formula's error, and leaves a carriage return as Excel's _x000D_.
     return ["#NAME?" if cell != cell else unescape(str(cell)) for cell in cells]

@@ -1,8 +1,10 @@
-"""Pairs that a join through English gets wrong: "you" links du to vous as readily as to tu."""
+"""How a text addresses its reader. English loses that: "you" links du to vous as readily as to tu."""
+
+from typing import Literal
 
 import regex
 
-from translator.training.corpus import Pair
+Address = Literal["formal", "informal"]
 
 
 def _words(choices: str) -> regex.Pattern[str]:
@@ -26,10 +28,28 @@ _POLITE = {
 }
 # These also mean "she", "they" or "her".
 _PERHAPS_POLITE = {"de": _words(r"(?-i:Sie|Ihnen)|ihr\w*")}
+# Familiar, but for several, which other languages say with their polite forms.
+_PLURAL = {"de": _words(r"eu(?:ch|er|re\w?)"), "es": _words(r"ustedes|vosotr[oa]s|os|vuestr\w+|\w+[áé]is")}
 _NEEDS_NO_PRONOUN = {"es"}  # Its polite verbs are those of the third person.
 
 
-def differ_in_politeness(pair: Pair, first: str, second: str) -> bool:
+def address_in(text: str, language: str) -> Address | None:
+    """None where it addresses nobody, or in both ways, or where the language's forms are not known."""
+    if language not in _POLITE:
+        return None
+    is_familiar, is_polite = bool(_FAMILIAR[language].search(text)), bool(_POLITE[language].search(text))
+    if is_familiar == is_polite or (language in _PLURAL and _PLURAL[language].search(text)):
+        return None
+    return "formal" if is_polite else "informal"
+
+
+def is_contrary(text: str, language: str, address: Address | None) -> bool:
+    """Whether it has any form of the other kind."""
+    others = _POLITE if address == "informal" else _FAMILIAR
+    return bool(address and language in others and others[language].search(text))
+
+
+def differ_in_politeness(pair: tuple[str, str], first: str, second: str) -> bool:
     """Told by pronouns and a few endings: good enough to sift a corpus, which can spare some sound pairs."""
     one, other = pair
     if not {one, other} <= _POLITE.keys():

@@ -1,0 +1,100 @@
+"""A glossary from CSV, TSV, xlsx or TBX."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from translator.errors import InputError
+from translator.formats.files import FileError
+from translator.languages import base_language, stated_language
+from translator.tables.naming import language_of_label
+from translator.tables.reading import NoHeaderError, plain_name, read_table
+from translator.tables.uploads import Upload, read_file
+from translator.translation.glossary import MOST_TERMS, SOURCE, TARGET, Entry, Glossary, checked_term
+
+GivenGlossary = Glossary | Mapping[str, str | None] | str | Path
+_KEPT = "kept"
+_ROLES = {
+    **dict.fromkeys(("source", "term", "source term"), SOURCE),
+    **dict.fromkeys(("target", "translation", "target term"), TARGET),
+    **dict.fromkeys(("do not translate", "dnt"), _KEPT),
+}
+_NO = ("", "0", "no", "n", "false")
+
+
+def as_glossary(given: GivenGlossary | None) -> Glossary | None:
+    if given is None or isinstance(given, Glossary):
+        return given
+    if isinstance(given, Mapping):
+        are_texts = all(isinstance(wanted, str | None) for wanted in given.values())
+        return _of_pairs(tuple(given.items())) if are_texts else Glossary.of(given)
+    if not isinstance(given, str | Path):
+        raise InputError('Give a glossary as {"term": "its translation"}, or as the path of a file.')
+    return _parsed(read_file(Path(given).expanduser()))
+
+
+# A program gives the same glossary with each text.
+@lru_cache(2)
+def _of_pairs(pairs: tuple[tuple[str, str | None], ...]) -> Glossary:
+    return Glossary.of(dict(pairs))
+
+
+@lru_cache(2)
+def _parsed(upload: Upload) -> Glossary:
+    return read_glossary(upload)
+
+
+def read_glossary(upload: Upload) -> Glossary:
+    entries = list(_from_tbx(upload) if upload.suffix in (".tbx", ".xml") else _from_table(upload))
+    if not entries:
+        raise InputError(f"{upload.name} has no terms.")
+    return Glossary(entries)
+
+
+def _role(name: str) -> str | None:
+    """Nearly any word of three letters is some language's code."""
+    tag = None if plain_name(name) in _ROLES else language_of_label(name)
+    return _ROLES.get(plain_name(name)) or (tag if tag and (len(base_language(tag)) == 2 or len(name) > 3) else None)
+
+
+def _from_table(upload: Upload) -> Iterator[Entry]:
+    def score(cells: list[str]) -> int:
+        return count if (count := len(set(filter(None, map(_role, cells[:100]))))) > 1 else 0
+
+    try:
+        table = read_table(upload, score, max_rows=MOST_TERMS)
+        roles, rows = list(map(_role, table.columns)), [cells for _, cells in table.rows]
+    except NoHeaderError as error:
+        if upload.suffix not in (".csv", ".tsv", ".txt") or not (separator := _separator_of_pairs(upload)):
+            raise InputError(f"{error}. Name each column's language in a first row, such as en and de.") from None
+        headed = Upload(upload.name, f"{SOURCE}{separator}{TARGET}\n{upload.text()}".encode())
+        roles, rows = [SOURCE, TARGET], [cells for _, cells in read_table(headed, score, max_rows=MOST_TERMS).rows]
+    for cells in rows:
+        filled = {role: checked_term(cell) for role, cell in zip(roles, cells, strict=True) if role and cell.strip()}
+        is_kept = filled.pop(_KEPT, "").lower() not in _NO
+        if filled and (is_kept or len(filled) > 1):
+            yield Entry({role: (term,) for role, term in filled.items()}, is_kept or len(set(filled.values())) == 1)
+
+
+def _separator_of_pairs(upload: Upload) -> str | None:
+    """A list of terms and their translations needs no header."""
+    first = upload.text().lstrip().splitlines()[0]
+    return next((separator for separator in "\t;," if first.count(separator) == 1), None)
+
+
+def _from_tbx(upload: Upload) -> Iterator[Entry]:
+    from translator.formats.xml import Xml, text_of, value  # Typed text is spared the import.
+
+    try:
+        root = Xml(upload.text()).root
+    except FileError as error:
+        raise InputError(f"{upload.name} {error}") from None
+    for concept in root.iter("{*}termEntry", "{*}conceptEntry"):
+        terms: dict[str, list[str]] = {}
+        notes = {term: " ".join(map(text_of, term.itersiblings())) for term in concept.iter("{*}term")}
+        for term in sorted(notes, key=lambda term: ("deprecated" in notes[term]) - ("preferred" in notes[term])):
+            language = stated_language(value(next(term.iterancestors("{*}langSet", "{*}langSec"), None), "xml:lang"))
+            if language and (text := checked_term(text_of(term))):
+                terms.setdefault(language, []).append(text)
+        if len(terms) > 1:
+            yield Entry(terms, len({own[0] for own in terms.values()}) == 1)
