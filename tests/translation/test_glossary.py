@@ -21,6 +21,9 @@ DOG = "Ich habe einen großen Hund."
     [
         ("en", ["shelter"], "SHELTERS, and a Shelter.", ["SHELTERS", "Shelter"]),
         ("en", ["organ", "car", "art"], "The organization cares about the cart and the article.", []),
+        ("en", ["US", "PC", "import", "use"], "Tell us why the US finds PCs important and useful.", ["US", "PCs"]),
+        ("en", ["children's home", "stop"], "Stopping at the children’s home.", ["Stopping", "children’s home"]),
+        ("es", ["caso", "puerto"], "La casa tiene puertas en los puertos.", ["puertos"]),
         ("en", ["bank", "bank account"], "Open a <b>bank</b> account at the bank.", ["bank account", "bank"]),
         ("en", ["shelter"], "See https://a.org/shelter or `shelter`.", []),
         ("en", ["follow up", "C++"], "A follow-up in C++.", ["follow-up", "C++"]),
@@ -42,27 +45,26 @@ def test_any_term_and_sentence_can_be_looked_up(term, rest):
 
 
 @pytest.mark.parametrize(
-    ("language", "wanted", "text", "is_there", "if_forced"),
+    ("language", "wanted", "text", "is_there", "is_alone"),
     [
         ("de", "Obdach", "des Obdachs", True, True),
         ("de", "Obdach", "Obdachdach", True, False),
         ("de", "Maßnahmen", "die Maßnahme", False, False),
         ("ru", "здание", "у здания", True, True),
-        ("ru", "тачка", "моя тачк", True, False),
+        ("ru", "тачка", "моя тачк", False, False),
     ],
 )
-def test_a_term_may_take_an_ending_but_not_any(language, wanted, text, is_there, if_forced):
-    assert [bool(places_of(Term("a", wanted), text, language, is_forced=f)) for f in (False, True)] == [
-        is_there,
-        if_forced,
-    ]
+def test_a_term_may_take_an_ending_but_not_any(language, wanted, text, is_there, is_alone):
+    places = (places_of(Term("a", wanted), text, language, in_compounds=allowed) for allowed in (True, False))
+    assert list(map(bool, places)) == [is_there, is_alone]
 
 
 @pytest.mark.parametrize("wanted", ["cheval", "toutou", "Ωμέγα"])
 def test_both_routes_have_the_term_in_place_of_their_own_word(starter, wanted):
     plain, result = starter.compare(DOG, "fr", "de"), starter.compare(DOG, "fr", "de", glossary={"hund": wanted})
     for before, after in ((plain.direct, result.direct), (plain.bridged, result.bridged)):
-        assert (wanted in before.text, after.text.count(wanted), after.warnings) == (False, 1, before.warnings)
+        assert (wanted in before.text, after.text.count(wanted)) == (False, 1)
+        assert not any("could not" in warning for warning in after.warnings)
         assert len(after.text.split()) <= len(before.text.split()) + 1
     assert starter.compare(DOG, "fr", "de").direct.text == plain.direct.text
 
@@ -71,6 +73,14 @@ def test_a_term_without_a_translation_stays_as_it_is_written(starter):
     result = starter.compare("Mein Hund heißt <b>Kleine</b> Blume.", "es", "de", glossary={"kleine blume": None})
     for text in (result.direct.text, result.bridged.english, result.bridged.text):
         assert ("Kleine Blume" in re.sub("</?b>", "", text), text.count("b>")) == (True, 2)
+
+
+def test_a_name_keeps_its_link_and_leaves_the_ordinary_word_and_the_longer_term(starter):
+    glossary = {"Red Cross": None, "Apple": None, "Apple store": "boutique"}
+    text = starter.translate("Call the Red <a href='x'>Cross</a> about an apple.", "fr", "en", glossary=glossary).text
+    assert ("<a href='x'>Red Cross</a>" in text, "apple" in text.lower()) == (True, False)
+    text = starter.translate("The Apple store is not at Apple.", "fr", "en", glossary=glossary).text
+    assert (text.count("Apple"), "boutique" in text) == (1, True)
 
 
 def test_a_glossary_that_does_not_occur_changes_no_search(starter, searched):
@@ -114,7 +124,9 @@ def tbx(entry, section):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.csv", "en,de\ndoor,Tür\nAcme,Acme\nwindow,\n"),
+        ("a.csv", "en,de\ndoor,Tür\nAcme,\ndoor,Tor\n"),
+        ("a.csv", "door,Tür,en,de\nAcme,Acme,en,de\n"),
+        ("a.csv", "en,de,fr\ndoor,Tür,\nAcme,Acme,\nhotel,,hotel\n"),
         ("a.csv", "Our terms\n\nEnglish;German;Do not translate\r\n door ;Tür;\r\nAcme;;x\r\n"),
         ("a.tsv", "door\tTür\nAcme\tAcme\n"),
         ("a.csv", "Term,Translation\ndoor,Tür\nAcme,Acme\n"),
@@ -122,7 +134,7 @@ def tbx(entry, section):
         ("a.tbx", tbx("termEntry", "langSet")),
         ("a.tbx", tbx("conceptEntry", "langSec")),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_glossary_files(name, content):
     upload = Upload(name, content if isinstance(content, bytes) else content.encode())

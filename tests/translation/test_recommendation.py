@@ -8,12 +8,14 @@ from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from translator.cli.translate import translate
 from translator.engine.batches import ScoringBatch
 from translator.errors import ModelError
+from translator.formats.text import parse
 from translator.models.library import Library
 from translator.progress import silent
 from translator.results import Sentence
 from translator.routing.routes import Route
-from translator.text.passage import split_text
+from translator.text.politeness import address_in
 from translator.translation import recommendation
+from translator.translation.document import split_document
 
 DOG, WRONG = "J'ai un chien.", "Nous aimons la musique."
 
@@ -32,7 +34,9 @@ def scored(monkeypatch):
 
 def recommend(starter, text, *versions):
     space = replace(starter._shared, scope=object())
-    return recommendation.recommend([split_text(text, "de")], [[version] for version in versions], space, silent)[0]
+    return recommendation.recommend(
+        [split_document(parse(text), "de")], [[version] for version in versions], space, silent
+    )[0]
 
 
 def choose(starter, direct, bridged, *, flagged=(), weak=None, source="Ich habe einen Hund.", english="I have a dog."):
@@ -53,6 +57,29 @@ def test_the_translation_that_the_models_believe_wins_on_either_side(starter):
 def test_a_sentence_that_failed_a_check_loses_unless_both_did(starter):
     assert choose(starter, DOG, WRONG, flagged=[DOG]) == choose(starter, WRONG, DOG, flagged=[DOG]) == WRONG
     assert choose(starter, WRONG, DOG, flagged=[DOG, WRONG]) == DOG
+
+
+@pytest.mark.parametrize(("source", "wanted"), [("Hast du einen Hund?", 0), ("Haben Sie einen Hund?", 1)])
+def test_the_version_that_keeps_the_sources_politeness_wins_against_a_likelier_one(starter, source, wanted):
+    versions = ["As-tu un chien ?", "Avez-vous un chien ?"]
+    versions[wanted] = versions[wanted].replace("chien", "piano")
+    for order in (versions, versions[::-1]):
+        assert choose(starter, *order, source=source, english="Do you have a dog?") == versions[wanted]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "address"),
+    [
+        ("fr", "Venez ici.", "formal"),
+        ("fr", "M. Sanchez a changé de ton à Suez.", None),
+        ("es", "No existe un día triste.", None),
+        ("ru", "Это лишь начало.", None),
+        ("ru", "Что ты знаешь?", "informal"),
+        ("de", "Sie ist bei euch.", None),
+    ],
+)
+def test_only_forms_of_address_count(language, text, address):
+    assert address_in(text, language) == address
 
 
 def test_a_weak_route_wins_only_against_a_failed_check(starter):

@@ -12,18 +12,25 @@ def _words(choices: str) -> regex.Pattern[str]:
 
 
 _FAMILIAR = {
-    "cs": _words(r"ty(?= j|,)|tě|ti|tebe|tobě|tebou|tv(?:ůj|oj\w*|[áéý]\w{0,2}|ou)|jsi|nejsi|sis|ses|bys|\w{2,}[áíe]š"),
+    "cs": _words(
+        r"ty(?= j|,)|tě|(?-i:ti)|tebe|tobě|tebou|tv(?:ůj|oj\w*|[áéý]\w{0,2}|ou)|jsi|nejsi|sis|ses|bys|\w{2,}[áíe]š"
+    ),
     "de": _words(r"du|dich|dir|dein\w*"),
-    "es": _words(r"t[uú]|tus|te|ti|tuy\w+|contigo|eres|estás|has|tienes|puedes|quieres|sabes|\w{2,}[ai]ste"),
-    "fr": _words(r"tu|te|t(?=['’])|toi|ton|ta|tes|tien(?:nes?)?"),
-    "ru": _words(r"ты|теб[яе]|тобой|тво[йяеёию]\w{0,2}|\w+[еёи]шь(?:ся)?"),
+    "es": _words(
+        r"t[uú]|tus|te|ti|tuy\w+|contigo|eres|estás|has|tienes|puedes|quieres|sabes|(?!(?:ex|cons|ins|res|as|pers|ch|tr)iste\b|(?:contr|desg)aste\b)\w{2,}[ai]ste"
+    ),
+    "fr": _words(r"tu|te|t(?=['’])|toi|(?<!\b(?:de|le|un|ce|son) )ton|ta|tes|tien(?:nes?)?"),
+    "ru": _words(r"ты|теб[яе]|тобой|тво[йяеёию]\w{0,2}|(?!лишь)\w+[еёи]шь(?:ся)?"),
 }
 # Or plural, which French, Russian and Czech do not tell from it.
 _POLITE = {
     "cs": _words(r"vy|vás|vám|vámi|váš|vaš\w+|\w{2,}te"),
     "de": _words(r"(?-i:(?<=[\w,] )(?:Sie|Ihnen|Ihr\w*))|eu(?:ch|er|re\w?)"),
     "es": _words(r"usted(?:es)?|vosotr[oa]s|os|vuestr\w+|\w+[áé]is"),
-    "fr": _words(r"(?<!rendez-)vous|votre|vos|vôtres?|dites|faites|(?!(?:ch|n|r|ass)ez\b|rendez-vous)\w+ez"),
+    "fr": _words(
+        r"(?<!rendez-)vous|votre|vos|vôtres?|dites|faites|"
+        r"(?!(?:ch|n|r|ass)ez\b|rendez-vous|(?<=\w |M\. )(?-i:\p{Lu}))\w+ez"
+    ),
     "ru": _words(r"вы|вас|вам|вами|ваш\w*|\w+(?:[аеу]е|[иёйь])те(?:сь)?"),
 }
 # These also mean "she", "they" or "her".

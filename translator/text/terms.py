@@ -1,7 +1,9 @@
 """A glossary's term in one sentence, and whether a word is a form of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 import regex
 import snowballstemmer
@@ -10,13 +12,25 @@ from langcodes import Language
 from translator.text.characters import UNSPACED, UNSPACED_OR_HANGUL
 
 Extent = tuple[int, int]
+_SPACED = rf"[\w--[{UNSPACED}\p{{Hangul}}]]"
 # Each character of a script without spaces is one, since its words have no edges.
-WORD = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]|[\w--[{UNSPACED}\p{{Hangul}}]]++|[^\s\w\p{{Pd}}\p{{Co}}]", regex.V1)
+WORD = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]|{_SPACED}++|[^\s\w\p{{Pd}}\p{{Co}}]", regex.V1)
 _LONGEST_ENDING = 3
-_TAKES_S = {"en": r"\w+[^shxyz]", "fr": r"\w+[^lsuxz]", **dict.fromkeys(("es", "pt"), r"\w+[aeo](?<!ão)")}
-_ENDING = regex.compile(r"e?[snrxd]?|e[mt]|e?ns|ern|nen|e?rne|[ae]?r?na|ing")
+# What a word loses and gains at its end. A stemmer would also take "important" for a form of "import".
+_INFLECTIONS = {
+    "de": r">(?:e[mnrs]?|n?s?|ern|nen)|[mnrs]>[mnrs]?|en>s?t|n>t",
+    "en": r">(?:s|(?<=[hosxz]>)es|(?<=e>)d|[b-z]?(?:ed|ing)|ren)|y>ie[sd]|e>ing|fe?>ves|an>en",
+    "es": r">e?s|z>ces|ón>ones",
+    "fr": r">(?:e?s|e|x|[lnt]es?)|l>ux",
+    "it": r"[eo]>h?i|a>h?e|o>",
+    "nl": r">(?:[b-z]?e?n|s|e)",
+    "pt": r">e?s|m>ns|l>is|ão>ões|o>es",
+}
 # In these an ending is added to a word. In others it takes the place of the one that a glossary shows.
 _ADD_ENDINGS = {"af", "da", "de", "en", "fr", "nb", "nl", "sv"}
+_ADDED = regex.compile(r"e?[snrxd]?|e[mt]|e?ns|ern|nen|e?rne|[ae]?r?na|ing")
+_TAKES_S = {"en": r"\w+[^shxyz]", "fr": r"\w+[^lsuxz]", **dict.fromkeys(("es", "pt"), r"\w+[aeo](?<!ão)")}
+_WITHOUT_UMLAUTS = str.maketrans("äöü", "aou")
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,10 @@ class Term:
     adds_s: bool = False  # Whether that form is the glossary's with an "s", as a plural is in several languages.
 
 
+def small_words(text: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(text.replace("’", "'"))]
+
+
 @lru_cache(50_000)
 def _stem(word: str, language: str) -> str:
     name = Language.get(language).language_name().split()[0].lower()
@@ -37,38 +55,39 @@ def _stem(word: str, language: str) -> str:
 
 
 def is_form_of(word: str, base: str, language: str) -> bool:
-    """Both are in small letters. A stemmer alone would take "organization" for a form of "organ"."""
-    if word == base:
-        return True
-    if len(base) < 3 or not -2 * (language not in _ADD_ENDINGS) <= len(word) - len(base) <= _LONGEST_ENDING:
+    """Both are in small letters."""
+    if word == base or abs(len(word) - len(base)) > _LONGEST_ENDING + 1:
+        return word == base
+    plain = word.translate(_WITHOUT_UMLAUTS) if language == "de" else word
+    if plain == base:
+        return base.endswith(("er", "el"))  # Väter, but not zählen.
+    word = plain if plain.startswith(base) else word
+    shared = len(list(takewhile(bool, map(str.__eq__, word, base))))
+    if shared < max(2, len(base) - 2):
         return False
-    if sum(map(str.__ne__, word, base[:-2])) > 1:  # Quicker than a stemmer. One vowel may change, as in Häuser.
-        return False
-    stem, own = _stem(base, language), _stem(word, language)
-    return stem == own or (len(stem) >= 5 and word.startswith(stem) and language not in _ADD_ENDINGS)
+    if language in _INFLECTIONS:
+        return bool(regex.fullmatch(_INFLECTIONS[language], f"{base}>{word[shared:]}", pos=shared))
+    stem = _stem(base, language)
+    return len(base) > 2 and (stem == _stem(word, language) or (len(stem) >= 5 and word.startswith(stem)))
 
 
-def places_of(term: Term, text: str, language: str, *, is_forced: bool = False) -> list[Extent]:
-    """Where a translation has what is wanted: as it is, with an ending, or in a compound.
-
-    A model that `is_forced` to begin a word may end it in nonsense, so then only the usual endings count.
-    """
-    wanted, words = WORD.findall((term.wanted or "").lower()), list(WORD.finditer(text))
+def places_of(term: Term, text: str, language: str, *, in_compounds: bool = True) -> list[Extent]:
+    """Where a translation has what is wanted, as it is or with one of the usual endings."""
+    wanted, words = small_words(term.wanted or ""), list(WORD.finditer(text))
     may_change = term.is_inflected or language not in _ADD_ENDINGS
+    has_compounds = in_compounds and language in _ADD_ENDINGS - {"en", "fr"}
 
     def fits(word: str, base: str) -> bool:
-        if word == base or (len(base) > 3 and word.startswith(base) and _ENDING.fullmatch(word, len(base))):
+        if word == base or (len(base) > 3 and word.startswith(base) and _ADDED.fullmatch(word, len(base))):
             return True
-        if is_forced and word == without_ending(base, language):
-            return False
-        is_part = base in word if len(base) > 4 else len(base) > 3 and base in word[3:]
-        is_compound = is_part and not is_forced and language in _ADD_ENDINGS - {"en", "fr"}
-        is_added = word.startswith(base) and language in _ADD_ENDINGS
-        return is_compound or (may_change and not is_added and is_form_of(word, base, language))
+        if has_compounds and (base in word if len(base) > 4 else len(base) > 3 and base in word[3:]):
+            return True
+        is_cut_short = word == without_ending(base, language)
+        return may_change and not is_cut_short and is_form_of(word, base, language)
 
-    starts = range(len(words) - len(wanted) + 1) if wanted else ()
-    found = (own for own in (words[at : at + len(wanted)] for at in starts))
-    return [(own[0].start(), own[-1].end()) for own in found if all(map(fits, (w[0].lower() for w in own), wanted))]
+    small, starts = small_words(text), range(len(words) - len(wanted) + 1) if wanted else ()
+    found = (at for at in starts if all(map(fits, small[at : at + len(wanted)], wanted)))
+    return [(words[at].start(), words[at + len(wanted) - 1].end()) for at in found]
 
 
 def in_its_number(term: Term, language: str) -> str:
@@ -84,9 +103,19 @@ def without_ending(wanted: str, language: str) -> str:
     return regex.sub(r"(?<=\p{L}{4})(?:[иы]й|ая|[aeiouyáéíýаеийоыьюя])$", "", wanted)
 
 
-def pattern_for(written: str) -> regex.Pattern[str]:
-    """Finds it again once the sentence's markup, capitals and spacing have been set aside."""
-    words = r"[\s\p{Pd}\p{Co}]*".join(map(regex.escape, WORD.findall(written)))
-    edge = rf"[\w--[{UNSPACED}\p{{Hangul}}]]"
-    before, after = (bool(regex.match(edge, side, regex.V1)) for side in (written[:1], written[-1:]))
-    return regex.compile(f"(?<!{edge})" * before + words + f"(?!{edge})" * after, regex.V1 | regex.IGNORECASE)
+def occurrences(terms: Sequence[Term], text: str) -> list[tuple[Extent, Term]]:
+    """In the order of the source. A term inside a longer one does not count."""
+    found = [(extent, term) for term in terms for extent in extents_of(term.written, text)]
+    kept: list[tuple[Extent, Term]] = []
+    for extent, term in sorted(found, key=lambda own: (own[0][0], -own[0][1])):
+        kept += [(extent, term)] if not kept or extent[0] >= kept[-1][0][1] else []
+    return kept
+
+
+def extents_of(written: str, text: str) -> list[Extent]:
+    """Across markup. Capitals are set aside only where a sentence in capitals has lost its own."""
+    words = r"[\s\p{Pd}\p{Co}]*".join("['’]" if word in "'’" else regex.escape(word) for word in WORD.findall(written))
+    before, after = (bool(regex.match(_SPACED, side, regex.V1)) for side in (written[:1], written[-1:]))
+    pattern = f"(?<!{_SPACED})" * before + words + f"(?!{_SPACED})" * after
+    found = list(regex.finditer(pattern, text, regex.V1)) or regex.finditer(pattern, text, regex.V1 | regex.IGNORECASE)
+    return [own.span() for own in found] if words else []

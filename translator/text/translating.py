@@ -5,23 +5,20 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from translator.text import checks
+from translator.text import checks, imposing
 from translator.text.characters import LETTER, space_between
 from translator.text.fragments import FINAL_PUNCTUATION, beginning_like, cut_around, ending_like, line_ending_like
-from translator.text.imposing import impose, locate
-from translator.text.layout import BESIDE, OPENER, has_words, mask, prose_of
+from translator.text.layout import has_words, mask
 from translator.text.placeholders import ATTEMPTS, NAMES, ModelInput, with_placeholders
 from translator.text.placement import Markup
 from translator.text.quantities import with_source_values
 from translator.text.rounds import Beam, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
 from translator.text.template import BRACKETED, SLOT, Slot, Template, Vocabulary
-from translator.text.terms import Term, pattern_for, places_of
+from translator.text.terms import Term
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
 CUT = "The model kept losing a number, an address or the like, so the parts around it were translated apart."
-TERM_MISSING = "The glossary's “{}” could not be put in here."
-_FIRST_FIXED, _MOST_FIXED = 0xF700, 256  # Private characters, which stand for hidden terms.
 _MOST_SLOTS_AT_ONCE = 6
 _MOST_REQUIRED_PIECES = 6  # Each widens the beam. And a model that left out more has not understood the sentence.
 _BUDGET_FACTOR, _LEAST_BUDGET = 10, 200  # Once the model has read this many times a sentence's pieces, retries end.
@@ -59,40 +56,24 @@ class SentenceTranslator:
         """`longest` is the most pieces that the model is given at once. `alternatives` searches for a full beam."""
         self._sentence, self._vocabulary, self._target, self._longest = sentence, vocabulary, target, longest
         self._source, self._wants_alternatives = source, alternatives
-        self._terms, self._fixed = terms, dict[str, str]()
+        self._terms, self._signs = terms, dict[int, str]()
         self._template = Template(sentence, vocabulary, (source, target))
         if terms:
-            self._fix_terms()
+            self._sentence, self._signs = imposing.hide(sentence, terms, self._template, vocabulary)
+            self._template = Template(self._sentence, vocabulary, (source, target))
         self._budget = max(_LEAST_BUDGET, _BUDGET_FACTOR * vocabulary.count(sentence))
 
     @property
     def _slots(self) -> Mapping[str, Slot]:
         return self._template.slots
 
-    def _fix_terms(self) -> None:
-        """A term that must stay, or that the model cannot read or write, is hidden from it as an address is."""
-        for term in self._terms:
-            pattern, wanted = pattern_for(term.written), term.wanted
-            is_usable = pattern.search(self._template.text) and self._vocabulary.can_spell(wanted or "")
-            if wanted and (term.is_kept or not is_usable) and len(self._fixed) < _MOST_FIXED:
-                self._fixed[sign := chr(_FIRST_FIXED + len(self._fixed))] = wanted
-                masked = mask(self._sentence)
-                for found in reversed(list(pattern.finditer(masked))):
-                    markup = "".join(
-                        self._sentence[at] for at in range(*found.span()) if masked[at] in (OPENER, BESIDE)
-                    )
-                    self._sentence = self._sentence[: found.start()] + sign + markup + self._sentence[found.end() :]
-        self._template = Template(self._sentence, self._vocabulary, (self._source, self._target))
-
     def translate(self) -> Work[Outcome]:
         outcome = yield from self._with_brackets()
         if not self._terms:
             return outcome
-        text, *others = (own.translate(str.maketrans(self._fixed)) for own in (outcome.text, *outcome.alternatives))
-        prose = prose_of(text) + " " + text
-        lacking = [term for term in self._terms if term.wanted and not places_of(term, prose, self._target)]
-        warnings = (*outcome.warnings, *(TERM_MISSING.format(term.wanted) for term in lacking))
-        return replace(outcome, text=text, warnings=warnings, alternatives=tuple(others))
+        text = outcome.text.translate(self._signs)
+        warnings = (*outcome.warnings, *imposing.warnings_on_missing(self._terms, text, self._target))
+        return replace(outcome, text=text, warnings=tuple(dict.fromkeys(warnings)), alternatives=())
 
     def _with_brackets(self) -> Work[Outcome]:
         """Brackets go to the model as they are. If it loses or unpairs one, they are placed as markup is."""
@@ -114,13 +95,13 @@ class SentenceTranslator:
 
         whole = yield from self._with_terms(markup.plain, whole, None)  # Those that a cut or a repair went past.
         if any(term.wanted is None for term in self._terms):
-            located = yield from locate(markup.plain, whole.text, self._terms, self._slots)
+            located = yield from imposing.locate(markup.plain, whole.text, self._terms, self._slots)
             words = {own.term: SLOT.sub("", whole.text[slice(*own.extent)]).strip() for own in located}
             whole = replace(whole, terms=tuple(words.get(term, "") for term in self._terms))
 
         def finished(text: str) -> Work[str]:
             placed = yield from markup.place(line_ending_like(markup.plain, text, self._source))
-            return self._template.fill(before + placed + after)
+            return self._template.fill(before + imposing.with_whole_terms(placed, self._terms, self._slots) + after)
 
         others = whole.alternatives if self._wants_alternatives or not markup.has_marks else ()
         best, *alternatives = yield from together(map(finished, (whole.text, *others)))
@@ -186,10 +167,9 @@ class SentenceTranslator:
             candidates = yield from self._candidates(replace(shown, template=source), required=required, banned=banned)
             return [candidate.text for candidate in candidates if not (candidate.lost or candidate.fault)]
 
-        imposed = yield from impose(
-            text, outcome.text, self._terms, self._slots, self._target, search if shown else None
-        )
-        return replace(outcome, text=imposed, alternatives=())
+        given = text, outcome.text, self._terms, self._slots, self._target, search if shown else None
+        imposed, warnings = yield from imposing.impose(*given)
+        return replace(outcome, text=imposed, warnings=(*outcome.warnings, *warnings), alternatives=())
 
     def _insisting(self, shown: ModelInput, best: _Candidate) -> Work[list[_Candidate]]:
         """Makes the search write what the model left out, while the model still reads the sentence as it is."""

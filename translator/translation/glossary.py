@@ -2,19 +2,21 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple, Self
 
 from translator.errors import InputError
-from translator.languages import base_language, language_name
+from translator.languages import base_language, language_name, script_of
 from translator.text.characters import normalise
 from translator.text.layout import BESIDE, OPENER, mask
-from translator.text.terms import WORD, Term, is_form_of
+from translator.text.terms import WORD, Term, is_form_of, small_words
 
 SOURCE, TARGET = "source", "target"  # The columns of a glossary that does not name its languages.
 MOST_TERMS, LONGEST_TERM = 100_000, 200
+_LONGEST_ACRONYM = 4
 
 
 class Entry(NamedTuple):
@@ -23,8 +25,9 @@ class Entry(NamedTuple):
 
     def forms_in(self, language: str, otherwise: str = "") -> Sequence[str]:
         """A variety's own terms come first, and then those of its language or of another variety."""
-        related = (own for tag, own in self.terms.items() if base_language(tag) == base_language(language))
-        return self.terms.get(language) or next(related, None) or self.terms.get(otherwise, ())
+        related = [tag for tag in self.terms if base_language(tag) == base_language(language)]
+        tag = max(related, key=lambda tag: (tag == language, script_of(tag) == script_of(language)), default=otherwise)
+        return self.terms.get(tag, ())
 
     def looked_for(self, language: str) -> Sequence[str]:
         return (
@@ -41,15 +44,21 @@ class Found(NamedTuple):
         """For one step of a route, whose source has the term as `written`."""
         wanted = next(iter(self.entry.forms_in(language, TARGET if is_last else "")), None)
         own, listed = self.written.lower(), self.listed.lower()
-        is_inflected = WORD.findall(own) != WORD.findall(listed)
+        is_inflected, is_kept = small_words(own) != small_words(listed), self.entry.is_kept or wanted == self.listed
         adds_s = own in (f"{listed}s", f"{listed}es")
-        return Term(written, written if self.entry.is_kept else wanted, self.entry.is_kept, is_inflected, adds_s)
+        return Term(written, self.written if is_kept else wanted, is_kept, is_inflected, adds_s)
+
+
+class _Listed(NamedTuple):
+    term: str
+    words: list[str]
+    entry: Entry
 
 
 @dataclass(eq=False)
 class Glossary:
     entries: Sequence[Entry]
-    _indexes: dict[str, dict[str, list[tuple[str, Entry]]]] = field(default_factory=dict, repr=False)
+    _indexes: dict[str, dict[str, list[_Listed]]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.entries) > MOST_TERMS:
@@ -74,7 +83,8 @@ class Glossary:
         source, pairs = source or next(iter(others), SOURCE), dict[str, str]()
         for entry in (entry for entry in self.entries if _serves(entry, source, target)):
             wanted = "" if entry.is_kept else entry.forms_in(target, TARGET)[0]
-            pairs |= dict.fromkeys(entry.looked_for(source), wanted)
+            for term in entry.looked_for(source):
+                pairs.setdefault(term, "" if term == wanted else wanted)
         if note := self.note_on(source, target):
             raise InputError(note)
         return pairs
@@ -88,25 +98,28 @@ class Glossary:
 
     def find(self, sentence: str, source: str, target: str) -> list[Found]:
         """Whatever their case and endings, and across markup, but not in code or addresses. The longest wins."""
-        index, language, found, free = self._index(source), base_language(source), list[Found](), 0
+        index, language, found, free = self._index(source), base_language(source), dict[str, Found](), 0
         # Names such as Node.js are masked too, but are left alone in any case.
         prose = mask(normalise(sentence)).replace(OPENER, "").replace(BESIDE, "")
-        words = list(WORD.finditer(prose))
-        small = [word[0].lower() for word in words]
+        words, small = list(WORD.finditer(prose)), small_words(prose)
         for at, word in enumerate(small):
-            matches = _matches(index.get(_key(word), ()), small, at, language) if at >= free else ()
-            usable = (match for match in matches if _serves(match[2], source, target))
-            if best := max(usable, key=lambda match: match[:2], default=None):
-                free = at + best[0]
-                found.append(Found(prose[words[at].start() : words[free - 1].end()], best[2], best[3]))
-        return list({own.written.lower(): own for own in found}.values())
+            usable = []
+            for listed in index.get(_key(word), ()) if at >= free else ():
+                if _is_at(listed, small, at, language) and _serves(listed.entry, source, target):
+                    written = prose[words[at].start() : words[at + len(listed.words) - 1].end()]
+                    usable += [(listed, written)] if _has_its_capitals(listed, written) else []
+            if usable:
+                listed, written = max(usable, key=lambda own: (len(own[0].words), own[0].term == own[1]))
+                found[written], free = Found(written, listed.entry, listed.term), at + len(listed.words)
+        return list(found.values())
 
-    def _index(self, language: str) -> dict[str, list[tuple[str, Entry]]]:
+    def _index(self, language: str) -> dict[str, list[_Listed]]:
         if language not in self._indexes:
             index = defaultdict(list)
             for entry in self.entries:
                 for term in entry.looked_for(language):
-                    index[_key(term)].append((term, entry))
+                    if words := small_words(term):
+                        index[_key(words[0])].append(_Listed(term, words, entry))
             self._indexes[language] = dict(index)
         return self._indexes[language]
 
@@ -121,25 +134,25 @@ def _serves(entry: Entry, source: str, target: str) -> bool:
     return entry.is_kept or bool(entry.forms_in(source, SOURCE) and entry.forms_in(target, TARGET))
 
 
-def _key(text: str) -> str:
-    return _beginning(text[:3])
+def _key(word: str) -> str:
+    return _without_accents(word[:3].removesuffix("s"))  # PCs is a form of PC.
 
 
 @lru_cache(50_000)
-def _beginning(text: str) -> str:
-    """What all forms of a word share: its first letters, without accents."""
-    first = next(iter(WORD.findall(text.lower())), "")
-    return "".join(unicodedata.normalize("NFD", char)[0] for char in first)
+def _without_accents(beginning: str) -> str:
+    """What all forms of a word share."""
+    return "".join(unicodedata.normalize("NFD", char)[0] for char in beginning)
 
 
-def _matches(
-    candidates: Sequence[tuple[str, Entry]], words: Sequence[str], at: int, language: str
-) -> Iterator[tuple[int, bool, Entry, str]]:
-    """Each with its number of words, and whether it is there just as the glossary has it."""
-    for term, entry in candidates:
-        own = WORD.findall(term.lower())
-        there = list(words[at : at + len(own)])
-        if own == there:
-            yield len(own), True, entry, term
-        elif len(own) == len(there) and not entry.is_kept and all(map(is_form_of, there, own, [language] * len(own))):
-            yield len(own), False, entry, term
+def _is_at(listed: _Listed, words: list[str], at: int, language: str) -> bool:
+    if (there := words[at : at + len(listed.words)]) == listed.words:
+        return True
+    is_near = len(there) == len(listed.words) and there[-1][0] in (listed.words[-1][0], *"äöü")
+    return is_near and not listed.entry.is_kept and all(map(is_form_of, there, listed.words, repeat(language)))
+
+
+def _has_its_capitals(listed: _Listed, written: str) -> bool:
+    """Or "US" would be found in "tell us", and the firm Apple in "an apple"."""
+    if listed.term.isupper() and len(listed.term) <= _LONGEST_ACRONYM:
+        return written.startswith(listed.term) and written[len(listed.term) :] in ("", "s")
+    return not (listed.entry.is_kept and written.islower() and not listed.term.islower())

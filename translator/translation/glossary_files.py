@@ -1,5 +1,6 @@
 """A glossary from CSV, TSV, xlsx or TBX."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -8,7 +9,7 @@ from translator.errors import InputError
 from translator.formats.files import FileError
 from translator.languages import base_language, stated_language
 from translator.tables.naming import language_of_label
-from translator.tables.reading import NoHeaderError, plain_name, read_table
+from translator.tables.reading import NoHeaderError, is_workbook, plain_name, read_table
 from translator.tables.uploads import Upload, read_file
 from translator.translation.glossary import MOST_TERMS, SOURCE, TARGET, Entry, Glossary, checked_term
 
@@ -19,7 +20,7 @@ _ROLES = {
     **dict.fromkeys(("target", "translation", "target term"), TARGET),
     **dict.fromkeys(("do not translate", "dnt"), _KEPT),
 }
-_NO = ("", "0", "no", "n", "false")
+_YES, _NO = ("x", "y", "yes", "1", "true", "dnt"), ("", "-", "n", "no", "0", "false")
 
 
 def as_glossary(given: GivenGlossary | None) -> Glossary | None:
@@ -59,27 +60,39 @@ def _role(name: str) -> str | None:
 
 def _from_table(upload: Upload) -> Iterator[Entry]:
     def score(cells: list[str]) -> int:
-        return count if (count := len(set(filter(None, map(_role, cells[:100]))))) > 1 else 0
+        roles = set(filter(None, map(_role, cells[:100])))
+        return 100 if {SOURCE, TARGET} <= roles else len(roles) * (len(roles) > 1)
 
+    if headed := _with_header(upload):
+        upload = headed
     try:
         table = read_table(upload, score, max_rows=MOST_TERMS)
-        roles, rows = list(map(_role, table.columns)), [cells for _, cells in table.rows]
     except NoHeaderError as error:
-        if upload.suffix not in (".csv", ".tsv", ".txt") or not (separator := _separator_of_pairs(upload)):
-            raise InputError(f"{error}. Name each column's language in a first row, such as en and de.") from None
-        headed = Upload(upload.name, f"{SOURCE}{separator}{TARGET}\n{upload.text()}".encode())
-        roles, rows = [SOURCE, TARGET], [cells for _, cells in read_table(headed, score, max_rows=MOST_TERMS).rows]
-    for cells in rows:
+        raise InputError(f"{error}. Name each column's language in a first row, such as en and de.") from None
+    roles = list(map(_role, table.columns))
+    is_pair = len(set(roles) - {None, _KEPT}) == 2 and _KEPT not in roles
+    for line, cells in table.rows:
         filled = {role: checked_term(cell) for role, cell in zip(roles, cells, strict=True) if role and cell.strip()}
-        is_kept = filled.pop(_KEPT, "").lower() not in _NO
+        if (flag := filled.pop(_KEPT, "").lower()) not in (*_YES, *_NO):
+            raise InputError(f"Line {line} of {upload.name} has {flag!r} under “do not translate”. Write yes or no.")
+        is_alone = list(filled) == [next(filter(None, roles))]
+        is_kept = flag in _YES or (is_pair and (is_alone or len({*filled.values()}) < len(filled)))
         if filled and (is_kept or len(filled) > 1):
-            yield Entry({role: (term,) for role, term in filled.items()}, is_kept or len(set(filled.values())) == 1)
+            yield Entry({role: (term,) for role, term in filled.items()}, is_kept)
 
 
-def _separator_of_pairs(upload: Upload) -> str | None:
-    """A list of terms and their translations needs no header."""
+def _with_header(upload: Upload) -> Upload | None:
+    """A list of terms and their translations needs none. As DeepL has it, each row may end in its two languages."""
+    if is_workbook(upload) or upload.suffix not in (".csv", ".tsv", ".txt"):
+        return None
     first = upload.text().lstrip().splitlines()[0]
-    return next((separator for separator in "\t;," if first.count(separator) == 1), None)
+    for separator in "\t;,":
+        cells = [cell.strip('" ') for cell in first.split(separator)]
+        is_pair = len(cells) == 2 or (len(cells) == 4 and all(map(_role, cells[2:])))
+        if is_pair and all(cells) and not all(map(_role, cells[:2])):
+            header = separator.join([SOURCE, TARGET, "first code", "second code"][: len(cells)])
+            return Upload(upload.name, f"{header}\n{upload.text()}".encode())
+    return None
 
 
 def _from_tbx(upload: Upload) -> Iterator[Entry]:
@@ -92,9 +105,11 @@ def _from_tbx(upload: Upload) -> Iterator[Entry]:
     for concept in root.iter("{*}termEntry", "{*}conceptEntry"):
         terms: dict[str, list[str]] = {}
         notes = {term: " ".join(map(text_of, term.itersiblings())) for term in concept.iter("{*}term")}
-        for term in sorted(notes, key=lambda term: ("deprecated" in notes[term]) - ("preferred" in notes[term])):
+        for term in sorted(
+            notes, key=lambda term: bool(re.search("deprecated|superseded", notes[term])) - ("preferred" in notes[term])
+        ):
             language = stated_language(value(next(term.iterancestors("{*}langSet", "{*}langSec"), None), "xml:lang"))
             if language and (text := checked_term(text_of(term))):
                 terms.setdefault(language, []).append(text)
         if len(terms) > 1:
-            yield Entry(terms, len({own[0] for own in terms.values()}) == 1)
+            yield Entry(terms)
