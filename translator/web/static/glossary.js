@@ -9,9 +9,15 @@ let lists = {}; // What storage had no room for is still here.
 const list = () => lists[key()] ?? kept[key()] ?? "";
 
 // A line is "term = translation", or two cells from a spreadsheet, or a term alone that is not to be translated.
-export function terms() {
+function terms() {
   const lines = list().split("\n").map((line) => line.split(/[=\t](.*)/, 2).map((side) => side.trim()));
   return Object.fromEntries(lines.filter(([term]) => term).map(([term, wanted]) => [term, wanted ?? ""]));
+}
+
+let sent = "";
+export function termsToSend() {
+  sent = list();
+  return terms();
 }
 
 export function drawGlossary() {
@@ -54,7 +60,7 @@ export function listenToGlossary({ onTyping, onChange, say, source }) {
     onTyping();
     keep(target.value, say);
   });
-  byId("terms").addEventListener("change", () => visit.file && onChange());
+  byId("terms").addEventListener("change", () => visit.file && list() !== sent && onChange());
   byId("import-terms").addEventListener("click", () => byId("terms-chooser").click());
   byId("terms-chooser").addEventListener("change", async ({ target }) => {
     const [file] = target.files;

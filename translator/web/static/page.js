@@ -2,7 +2,7 @@
 import { noteSightings, voteOf } from "./blind.js";
 import { copy } from "./browser.js";
 import { download, drawFile, listenForFiles, removeFile, upload } from "./file.js";
-import { drawGlossary, listenToGlossary, terms } from "./glossary.js";
+import { drawGlossary, listenToGlossary, termsToSend } from "./glossary.js";
 import { languagePicker } from "./language_picker.js";
 import { change, form, place, restore, save, visit } from "./visit.js";
 
@@ -71,7 +71,7 @@ function send(isTyped = false) {
   if (!navigator.onLine) return say("You are offline. This will be translated when you are back.");
   const { link, vote, placed, swappedFrom, displaced, ...sent } = visit;
   const text = visit.file ? "" : visit.text.toWellFormed?.() ?? visit.text;
-  parts.send({ visit: { ...sent, text, glossary: terms(), number, is_typed: isTyped } });
+  parts.send({ visit: { ...sent, text, glossary: termsToSend(), number, is_typed: isTyped } });
 }
 
 function translate({ scrolls = false, file = { is_cancelled: false } } = {}) {
