@@ -73,7 +73,7 @@ def _of_file(path: Path, suffix: str, targets: Sequence[str], output: str | Path
         return [Destination(target, written / f"{path.stem}.{target}{new}") for target in targets]
     if len(targets) > 1:
         raise InputError(f"Several targets need a folder as the output, and {output} names a file.")
-    fitting = kinds.written_as(suffix if kinds.is_known(suffix) else ".txt")
+    fitting = kinds.written_as(kinds.known_or_text(suffix))
     is_free = len(fitting) == 1 and (not kinds.is_known(wanted) or wanted == kinds.suffix_of(path.name) != ".pot")
     is_text = {wanted, fitting[0]} <= {".txt", ".md"}
     if not (is_text or is_free or any(kinds.are_alike(wanted, own) for own in fitting)):

@@ -60,9 +60,8 @@ class Translation:
     model_warnings: tuple[str, ...] = ()
     via: str | None = None  # The language that the last of several steps read.
     intermediate: str | None = None  # The text in that language.
-    alternatives: tuple[
-        str, ...
-    ] = ()  # If asked for: the text with each sentence's second candidate, third, and so on.
+    # If asked for: the text with each sentence's second candidate, third, and so on.
+    alternatives: tuple[str, ...] = ()
 
     @property
     def english(self) -> str | None:

@@ -184,9 +184,8 @@ class Translator:
     def read_file(
         self, name: str, content: bytes, target: str, source: str | None = None, **options: Unpack[FileOptions]
     ) -> SourceFile:
-        """A name that says nothing of its kind is taken for plain text."""
         format, own = options.get("format"), kinds.suffix_of(name)
-        suffix = suffix_for(format) if format else own if kinds.is_known(own) else ".txt"
+        suffix = suffix_for(format) if format else kinds.known_or_text(own)
         columns = options.get("columns") or ()
         if columns and suffix not in kinds.TABLES:
             raise InputError(f"{name} is no CSV or TSV file, so it has no columns to choose.")

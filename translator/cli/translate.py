@@ -106,7 +106,7 @@ class _Job:
                 file, columns = self.file or "", self.columns
                 return translator.translate_files(file, self.targets, source, output=output, columns=columns, **options)
             given, own = options["format"], kinds.suffix_of(output)
-            name = "text" + (suffix_for(given) if given else own if kinds.is_known(own) else ".txt")
+            name = "text" + (suffix_for(given) if given else kinds.known_or_text(own))
             places = outputs.destinations_of_text(name, self.targets, output, self._status())
             content = console.read_content(self.text, None)
             return folders.unless_all_failed(

@@ -1,15 +1,14 @@
 """A string or a file as segments with inline marks, and back. One module for each format."""
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, get_args
 
 from translator.errors import InputError
-from translator.formats import html, markdown, text
 from translator.formats.segments import Parsed
 
-Format = Literal["text", "markdown", "html"]
-_PARSERS: dict[str, Callable[[str], Parsed]] = {"text": text.parse, "markdown": markdown.parse, "html": html.parse}
+Format = Literal["text", "markdown", "html"]  # Each is a module, imported when it is needed.
 _BY_SUFFIX: dict[str, Format] = {
     ".md": "markdown",
     ".markdown": "markdown",
@@ -20,9 +19,10 @@ _BY_SUFFIX: dict[str, Format] = {
 
 
 def parser_for(format: str | None) -> Callable[[str], Parsed]:
-    if parser := _PARSERS.get(format or "text"):
-        return parser
-    raise InputError(f"Unknown format {format!r}. Use one of {', '.join(_PARSERS)}.")
+    if (name := format or "text") not in get_args(Format):
+        raise InputError(f"Unknown format {format!r}. Use one of {', '.join(get_args(Format))}.")
+    parse: Callable[[str], Parsed] = import_module(f"translator.formats.{name}").parse
+    return parse
 
 
 def suffix_for(format: str) -> str:

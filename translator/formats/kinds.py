@@ -59,6 +59,11 @@ def is_known(suffix: str) -> bool:
     return suffix in _READERS or suffix in _SAVE_AS or suffix in _STRUCTURED
 
 
+def known_or_text(suffix: str) -> str:
+    """A name that says nothing of its kind is taken for plain text."""
+    return suffix if is_known(suffix) else ".txt"
+
+
 def are_alike(suffix: str, other: str) -> bool:
     return suffix == other or {suffix, other} in _SYNONYMS
 

@@ -12,14 +12,14 @@ from translator.formats.markdown_syntax import blocks_of
 from translator.formats.segments import Parsed, Part
 
 _Extent = tuple[int, int]
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
+LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
 _PLACES: dict[str, Place] = {"heading_open": "heading", "th_open": "cell", "td_open": "cell"}
 
 
 def parse(source: str) -> Parsed:
     text = source.removeprefix("\ufeff")
     parts, left, position = list[Part]([source[: len(source) - len(text)]]), list[str](), 0
-    starts = [line.start() for line in _LINE.finditer(text)] + [len(text)]
+    starts = [line.start() for line in LINE.finditer(text)] + [len(text)]
     seen, definitions = text.replace("\0", "\ufffd"), dict[str, object]()  # As the parser sees it.
     for before, token in pairwise([Token("", "", 0), *blocks_of(text, definitions)]):
         if token.type not in ("inline", "html_block") or not token.map or not token.content.strip():

@@ -30,8 +30,9 @@ class _Field(Segment):
         self.add_text(raw[1:-1] if raw[0] in "\"'" else raw)
 
     def write(self, translation: str, translations: Translations) -> str:
-        text = self.show(self.mended(translation), {})
-        return str(self.source[0]) if translation == self.text else json.dumps(text, ensure_ascii=False)
+        if translation == self.text:
+            return str(self.source[0])
+        return json.dumps(self.show(self.mended(translation), {}), ensure_ascii=False)
 
 
 def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
@@ -55,7 +56,7 @@ def _with_anchors(source: str) -> str:
     linked = {unquote(name).lower() for name in _LINKED.findall(source)}
     if not linked:
         return source
-    lines, seen = re.findall(r"[^\r\n]*+(?:\r\n?|\n|\Z)", source), Counter[str]()
+    lines, seen = markdown.LINE.findall(source), Counter[str]()
     for before, token in pairwise(blocks_of(source, definitions := dict[str, object]())):
         if before.type == "heading_open" and token.map:
             words = "".join(

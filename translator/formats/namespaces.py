@@ -22,7 +22,7 @@ NAMESPACES: dict[str, tuple[str, ...]] = {
     "p14": ("http://schemas.microsoft.com/office/powerpoint/2010/main",),
     "thread": ("http://schemas.microsoft.com/office/spreadsheetml/2018/threadedcomments",),
     "v": ("urn:schemas-microsoft-com:vml",),
-    **{name: _open_document(name) for name in ("office", "text", "table", "style", "form", "manifest", "meta")},
+    **{name: _open_document(name) for name in ("office", "text", "table", "style", "form")},
     "draw": _open_document("drawing"),
     "svg": _open_document("svg-compatible"),
     "fo": _open_document("xsl-fo-compatible"),

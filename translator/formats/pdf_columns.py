@@ -80,6 +80,10 @@ def _is_right_to_left(text: str) -> bool:
     return bool(RIGHT_TO_LEFT.search(text)) and 2 * len(RIGHT_TO_LEFT.findall(text)) > len(LETTER.findall(text))
 
 
+def _is_reversed(fragments: Iterable[Fragment]) -> bool:
+    return _is_right_to_left("".join(fragment.text for fragment in fragments))
+
+
 def _main(row: Row) -> Fragment:
     return row[0] if len(row) == 1 else max(row, key=lambda fragment: len(fragment.text))
 
@@ -98,7 +102,7 @@ def lines_of(fragments: Sequence[Fragment], depth: int = 0) -> Iterator[Line]:
     for band, gutters in _bands(rows, em):
         columns = _columns(band, gutters, em) if gutters and depth < _DEEPEST else []
         if len(columns) > 1:
-            is_reversed = _is_right_to_left("".join(fragment.text for row in band for fragment in row))
+            is_reversed = _is_reversed(fragment for row in band for fragment in row)
             for part in columns[::-1] if is_reversed else columns:
                 yield from lines_of(part, depth + 1)
         else:
@@ -121,7 +125,7 @@ def _closed_up(row: Row) -> Row:
 
 def _line(row: Row, column: Gap, cells: list[list[str]] | None = None) -> Line:
     (left, right), main, cells = _span(row), _main(row), cells or [[text_of(row)]]
-    is_reversed = _is_right_to_left("".join(fragment.text for fragment in row))
+    is_reversed = _is_reversed(row)
     start, end = (column[1] - right, column[1] - left) if is_reversed else (left - column[0], right - column[0])
     return Line(cells, start, end, main.baseline, main.size, all(fragment.bold for fragment in row), column)
 
@@ -240,7 +244,7 @@ def _table(band: list[Row], column: Gap, em: float) -> Iterator[Line]:
         # The spaces of a justified line or two can be as wide as a gutter.
         if len(indices) < 3 and all((end - start) * len(indices) < _FAR * em for start, end in gutters):
             gutters = []
-        is_reversed = _is_right_to_left("".join(fragment.text for index in indices for fragment in flat[index]))
+        is_reversed = _is_reversed(fragment for index in indices for fragment in flat[index])
         for index in indices:
             if gutters:
                 cells = [[text_of(row) for row in rows_of(cell)] or [""] for cell in _sliced(flat[index], gutters)]

@@ -149,6 +149,11 @@ def _from_workbook(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], l
 
 def _sheets(upload: Upload) -> dict[str, list[Row]]:
     import pandas as pd  # It takes longer to import than most CSV files do to read.
+    from openpyxl.utils.escape import unescape
+
+    def as_text(cells: Sequence[object]) -> list[str]:
+        # pandas gives NaN for a formula's error, and leaves a carriage return as Excel's _x000D_.
+        return ["#NAME?" if cell != cell else unescape(str(cell)) for cell in cells]
 
     most_rows = MAX_ROWS + 5_000  # With room for empty ones.
     try:
@@ -166,13 +171,6 @@ def _sheets(upload: Upload) -> dict[str, list[Row]]:
     if any(len(frame) >= most_rows for frame in frames.values()):
         raise too_many_rows(upload)
     return {
-        name: [(number, _as_text(cells)) for number, cells in enumerate(frame.to_numpy().tolist(), start=1)]
+        name: [(number, as_text(cells)) for number, cells in enumerate(frame.to_numpy().tolist(), start=1)]
         for name, frame in frames.items()
     }
-
-
-def _as_text(cells: Sequence[object]) -> list[str]:
-    from openpyxl.utils.escape import unescape
-
-    # pandas gives NaN for a formula's error, and leaves a carriage return as Excel's _x000D_.
-    return ["#NAME?" if cell != cell else unescape(str(cell)) for cell in cells]

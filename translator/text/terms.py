@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import takewhile
 
 import regex
-import snowballstemmer
 from langcodes import Language
 
 from translator.text.characters import UNSPACED, UNSPACED_OR_HANGUL
@@ -48,6 +47,8 @@ def small_words(text: str) -> list[str]:
 
 @lru_cache(50_000)
 def _stem(word: str, language: str) -> str:
+    import snowballstemmer  # It loads every language's stemmer, and only a glossary needs one.
+
     name = Language.get(language).language_name().split()[0].lower()
     if name in snowballstemmer.algorithms():
         return str(snowballstemmer.stemmer(name).stemWord(word))  # A stemmer has state, so threads cannot share one.

@@ -29,9 +29,8 @@ class Outcome:
     text: str
     warnings: tuple[str, ...] = ()
     alternatives: tuple[str, ...] = ()  # The other sound candidates of its beam.
-    terms: tuple[
-        str, ...
-    ] = ()  # Its words for each of the terms, if any was to be followed. Empty for one that is lost.
+    # Its words for each of the terms, if any was to be followed. Empty for one that is lost.
+    terms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,7 @@ class SentenceTranslator:
         self._template = Template(sentence, vocabulary, (source, target))
         if terms:
             self._sentence, self._signs = imposing.hide(sentence, terms, self._template, vocabulary)
+        if self._signs:
             self._template = Template(self._sentence, vocabulary, (source, target))
         self._budget = max(_LEAST_BUDGET, _BUDGET_FACTOR * vocabulary.count(sentence))
 

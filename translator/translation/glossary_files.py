@@ -85,13 +85,14 @@ def _with_header(upload: Upload) -> Upload | None:
     """A list of terms and their translations needs none. As DeepL has it, each row may end in its two languages."""
     if is_workbook(upload) or upload.suffix not in (".csv", ".tsv", ".txt"):
         return None
-    first = upload.text().lstrip().splitlines()[0]
+    text = upload.text()
+    first = text.lstrip().splitlines()[0]
     for separator in "\t;,":
         cells = [cell.strip('" ') for cell in first.split(separator)]
         is_pair = len(cells) == 2 or (len(cells) == 4 and all(map(_role, cells[2:])))
         if is_pair and all(cells) and not all(map(_role, cells[:2])):
             header = separator.join([SOURCE, TARGET, "first code", "second code"][: len(cells)])
-            return Upload(upload.name, f"{header}\n{upload.text()}".encode())
+            return Upload(upload.name, f"{header}\n{text}".encode())
     return None
 
 

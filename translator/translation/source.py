@@ -33,9 +33,8 @@ class SourceText:
     notes: tuple[str, ...] = ()
     contradiction: Detection | None = None  # What the text is clearly in, where the given source is not that.
     partial_notes: tuple[str, ...] = ()  # Those of the notes that are about parts of the text.
-    foreign: Mapping[int, str] = field(
-        default_factory=dict
-    )  # By place, the sentences to translate from another language.
+    # By place, the sentences to translate from another language.
+    foreign: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def language(self) -> str:

@@ -46,11 +46,15 @@ class Limits:
             return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
         return str(address or peer)
 
+    def limited(self, visitor: str) -> str | None:
+        """None where visitors have no limits of their own."""
+        return visitor if self.is_on else None
+
     @contextmanager
     def translation(self, visitor: str, characters: int = 0, count: int = 1) -> Iterator[None]:
         """Counts it, and holds a place for it among the server's work."""
         cost = min(count, self._translations.amount)
-        with self._admission.place(characters, visitor if self.is_on else None):
+        with self._admission.place(characters, self.limited(visitor)):
             self._count(self._translations, "translations", visitor, "You are asking for translations too fast.", cost)
             yield
 
@@ -63,13 +67,13 @@ class Limits:
             cost = min(math.ceil(characters / CHARACTERS_A_TRANSLATION), self._translations.amount // 2)
             self._count(self._translations, "translations", visitor, "You are sending files too fast.", max(1, cost))
 
-        with self._files.take(visitor if self.is_on else None):
+        with self._files.take(self.limited(visitor)):
             yield count
 
     @contextmanager
     def transfer(self, visitor: str) -> Iterator[None]:
         """An upload, or the writing of a download."""
-        with self._transfers.take(visitor if self.is_on else None):
+        with self._transfers.take(self.limited(visitor)):
             self._count(self._translations, "translations", visitor, "You are sending or fetching files too fast.")
             yield
 

@@ -2,10 +2,11 @@
 
 import gettext
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Self
 
 from babel import Locale, UnknownLocaleError
@@ -48,10 +49,12 @@ class GettextRule:
         return f"nplurals={self.count}; plural={self.expression};"
 
     def samples(self) -> list[list[int]]:
-        return [_samples(gettext.c2py(self.expression), form) for form in range(self.count)]
+        rule = gettext.c2py(self.expression)
+        return [_samples(rule, form) for form in range(self.count)]
 
 
-def categories_of(target: str) -> dict[str, list[int]]:
+@lru_cache(64)
+def categories_of(target: str) -> Mapping[str, list[int]]:
     """CLDR's, each with its sample numbers."""
     rule = _locale(target).plural_form
     return {name: _samples(rule, name) for name in CATEGORIES if name in rule.tags or name == "other"}

@@ -35,10 +35,10 @@ def read(content: bytes, suffix: str, wanted: Wanted) -> ParsedFile:
     lines = _text(header["answers"]).split("\n") if header else []
     fields = {name.strip(): text.strip() for name, _, text in (line.partition(":") for line in lines) if name.strip()}
     is_filled = any(_text(entry["answers"]) for entry in entries if entry is not header)
-    other = note_on_other_language(fields.get("Language"), wanted.target) if is_filled else None
+    mismatch = note_on_other_language(fields.get("Language"), wanted.target)
+    other = mismatch if is_filled else None
     stated = GettextRule.read(fields.get("Plural-Forms", ""))
-    is_stale = note_on_other_language(fields.get("Language"), wanted.target) or suffix == ".pot"
-    is_stale = is_stale or not (fields.get("Language") or is_filled)
+    is_stale = mismatch or suffix == ".pot" or not (fields.get("Language") or is_filled)
     rule = stated if stated and not is_stale else GettextRule.of(wanted.target or "en")
     changes = {"Plural-Forms": str(rule)} if rule is not stated else {}
     if wanted.target and (is_stale or not fields.get("Language")):

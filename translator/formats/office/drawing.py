@@ -20,7 +20,7 @@ def edit(xml: Xml, left: Left) -> None:
     for element in xml.all("p14:section"):
         xml.translate(element, "name")
     for element in xml.all("c:v", "cx:v", "cx:pt"):
-        if ancestor(element, *_CHART_TEXTS) is not None or ancestor(element, "c:tx") is not None:
+        if ancestor(element, *_CHART_TEXTS, "c:tx") is not None:
             xml.translate(element)
     for element in xml.all("p:text", "c:name"):
         if ancestor(element, "c:pivotSource") is None:

@@ -50,7 +50,7 @@ class Answers:
             cancellation,
             alternatives=is_wide,
             format=request.format,
-            **_wishes(request),
+            glossary=_glossary(request),
         )
 
         def each(field: Callable[[Comparison], Any]) -> Any:
@@ -78,7 +78,7 @@ class Answers:
             cancellation,
             via=_language(request.via),
             format=request.format,
-            **_wishes(request),
+            glossary=_glossary(request),
         )
         results = [result.to_dict() for result in compared]
         return results[0] if isinstance(request.q, str) else results
@@ -105,7 +105,7 @@ class Answers:
             route="recommended" if request.route == "both" else request.route,
             via=_language(request.via),
             columns=[column for column in request.columns.split(",") if column.strip()],
-            **_wishes(request),
+            glossary=_glossary(request),
         )
         reply = {"warnings": list(translated.warnings) or None, "notes": list(translated.notes) or None}
         detected = None if source else _guesses(translated.comparison.source)[0]
@@ -184,9 +184,9 @@ def _listed(coverage: Coverage, languages: set[str]) -> list[Language]:
     ]
 
 
-def _wishes(request: TranslateRequest | CompareRequest | FileRequest) -> dict[str, Any]:
+def _glossary(request: TranslateRequest | CompareRequest | FileRequest) -> Glossary | None:
     """Built here, since `Translator` remembers the last glossaries that it is given as plain terms."""
-    return {"glossary": Glossary.of(request.glossary) if request.glossary else None}
+    return Glossary.of(request.glossary) if request.glossary else None
 
 
 def _language(code: str) -> str | None:

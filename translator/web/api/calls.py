@@ -55,10 +55,9 @@ class Calls:
             name, content, reply = await self._in_a_thread(
                 lambda: self.answers.translate_file(given, count, cancellation)
             )
-        key = self.shelf.put(KeptFile(name, content, visitor if self._limits.is_on else None))
-        base = (
-            request.base_url.replace(scheme="https") if self._on_space else request.base_url
-        )  # Its proxy speaks HTTP.
+        key = self.shelf.put(KeptFile(name, content, self._limits.limited(visitor)))
+        # A Space's proxy speaks HTTP to us.
+        base = request.base_url.replace(scheme="https") if self._on_space else request.base_url
         return TranslatedFile(translatedFileUrl=f"{base}download_file/{key}/{quote(name, safe='')}", **reply)
 
     async def _in_a_thread(self, work: Callable[[], Any]) -> Any:

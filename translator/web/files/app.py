@@ -37,7 +37,7 @@ def build(shelf: Shelf, limits: Limits) -> FastAPI:
     async def upload(request: Request, name: str) -> dict[str, str]:
         name, visitor = checked_name(name), limits.visitor(request)
         with limits.transfer(visitor):
-            file = KeptFile(name, await request.body(), visitor if limits.is_on else None)
+            file = KeptFile(name, await request.body(), limits.limited(visitor))
         return {"key": shelf.put(file), "name": name}
 
     @app.post("/glossary")
