@@ -6,7 +6,7 @@ from typing import Literal
 
 from translator.errors import InputError, NoRouteError
 from translator.languages import ENGLISH, language_name, parse_language
-from translator.results import Comparison, Routes, Translation
+from translator.results import Comparison, Later, Routes, Translation
 from translator.routing.cards import ModelCard
 from translator.translation.events import TextResult
 from translator.translation.request import RouteRequest
@@ -42,8 +42,8 @@ def system_name(via: str | None = None) -> str:
 
 def compared(result: TextResult, *, is_bridge_chosen: bool) -> Comparison:
     """Failures become notes. That a route does not exist is one only where the person chose the bridge."""
-    text, recommended = result.source, result.recommended
-    if not recommended:
+    text, recommended, verdict = result.source, result.recommended, result.verdict
+    if not (recommended and verdict):
         error = min(result.errors.values(), key=lambda error: isinstance(error, NoRouteError))
         return Comparison(text.detection, text.target, text.text, notes=(*text.notes, str(error)), error=error)
     failures = (
@@ -53,7 +53,8 @@ def compared(result: TextResult, *, is_bridge_chosen: bool) -> Comparison:
     )
     direct, bridged = map(result.translations.get, ROUTE_NAMES)
     best = (lambda: recommended().text) if direct and bridged else recommended().text
-    return Comparison(text.detection, text.target, best, direct, bridged, (*text.notes, *failures))
+    judge = Later(lambda: tuple(map(verdict, range(len(text.sentences)))))
+    return Comparison(text.detection, text.target, best, direct, bridged, (*text.notes, *failures), judge=judge)
 
 
 def unchanged(text: SourceText, routes: Routes | None, route: RouteOption) -> Comparison:

@@ -1,6 +1,7 @@
 """One canonical BCP 47 tag per language, from any code, name or model's spelling."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -197,3 +198,9 @@ def stated_language(code: str | None) -> str | None:
 
 def is_right_to_left(tag: str) -> bool:
     return script_of(tag) in _RIGHT_TO_LEFT_SCRIPTS
+
+
+def closest_tag(tags: Iterable[str], language: str) -> str | None:
+    """A variety's own comes first, and then that of its language or of another variety."""
+    related = (tag for tag in tags if base_language(tag) == base_language(language))
+    return max(related, key=lambda tag: (tag == language, script_of(tag) == script_of(language)), default=None)

@@ -3,13 +3,31 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Literal, TypeVar
 
 from translator.errors import TranslatorError
 from translator.languages import ENGLISH, base_language
 from translator.routing.routes import Route, Step
+from translator.text.politeness import Address
 
 SURE = 0.8  # Below this confidence, the runners-up are worth a look.
+DOUBTFUL = 0.5  # Below this confidence, a sentence is flagged. Chosen on validation data.
+Value = TypeVar("Value")
+
+
+class Later(Generic[Value]):
+    """A value that takes a model's work, which is done when it is first read. A copy has it ready."""
+
+    def __init__(self, make: Callable[[], Value]) -> None:
+        self._make: Callable[[], Value] | None = make
+
+    def __call__(self) -> Value:
+        if make := self._make:
+            self._value, self._make = make(), None
+        return self._value
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_value": self(), "_make": None}
 
 
 @dataclass(frozen=True)
@@ -34,6 +52,12 @@ class Detection:
 
 
 @dataclass(frozen=True)
+class Trust:
+    confidence: float  # From 0 to 1.
+    doubtful: tuple[tuple[int, int], ...] = ()  # Where its doubtful words start and end.
+
+
+@dataclass(frozen=True)
 class Sentence:
     source: str
     text: str
@@ -41,12 +65,59 @@ class Sentence:
     warnings: tuple[str, ...] = ()
     alternatives: tuple[str, ...] = ()  # The last step's other candidates, the best first.
     language: str | None = None  # Of its source, where that is not the rest of the text's.
+    is_remembered: bool = False  # It is the memory's, and no model's.
+    readdressed: Address | None = None  # What it was changed to, where the model wrote the other address.
+    # For each step, in nats a character. It is empty where some step had no model's work.
+    surprises: tuple[float, ...] = field(default=(), repr=False, compare=False)
+    trust: Later[Trust] = field(default=Later(lambda: Trust(0)), repr=False, compare=False)
     with_marks: "Sentence | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def confidence(self) -> float:
+        return self.trust().confidence
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL
+
+    @property
+    def doubtful_words(self) -> tuple[str, ...]:
+        return tuple(self.text[start:end] for start, end in self.trust().doubtful)
 
     @property
     def marked(self) -> "Sentence":
         """As the text layer has it, with marks in place of its format's markup."""
         return self.with_marks or self
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "text": self.text,
+            "confidence": round(self.confidence, 3),
+            "doubtful": self.is_doubtful,
+            "doubtful_words": list(self.doubtful_words),
+            "remembered": self.is_remembered,
+            "readdressed": self.readdressed,
+        }
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Literal["politeness", "gender"]
+    words: tuple[str, str]  # That show it, in the two routes' order.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one sentence's versions."""
+
+    route: str  # Whose version the recommended text has, whatever the kind.
+    kind: Literal["better", "too_close", "neither", "same", "only"]
+    reason: str
+    differences: tuple[Difference, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "differences": [{"kind": own.kind, "words": list(own.words)} for own in self.differences]}
 
 
 @dataclass(frozen=True)
@@ -80,7 +151,7 @@ class Translation:
             "intermediate": self.intermediate,
             "english": self.english,
             "steps": [step.to_dict() for step in self.steps],
-            "sentences": [{"source": sentence.source, "text": sentence.text} for sentence in self.sentences],
+            "sentences": [sentence.to_dict() for sentence in self.sentences],
             "seconds": round(self.seconds, 4),
             "warnings": list(self.warnings),
         }
@@ -118,6 +189,12 @@ class Comparison:
     bridged: Translation | None = None
     notes: tuple[str, ...] = ()  # Why a route failed, or why the text came back as it was.
     error: TranslatorError | None = None  # Among many texts, why this one is untranslated; also in the notes.
+    judge: Later[tuple[Verdict, ...]] = field(default=Later(tuple), compare=False)
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        """One for each sentence: why it is recommended, if it is."""
+        return self.judge()
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -145,6 +222,7 @@ class Comparison:
             "text": self.text,
             "direct": self.direct and self.direct.to_dict(),
             "bridged": self.bridged and self.bridged.to_dict(),
+            "verdicts": [verdict.to_dict() for verdict in self.verdicts],
             "notes": list(self.notes),
         }
 

@@ -34,7 +34,10 @@ from translator.text.translating import Outcome
 from translator.translation.availability import Availability, AvailableRoute
 from translator.translation.events import TextResult
 from translator.translation.file import SourceFile, TranslatedFile, with_notes_on
+from translator.translation.formality import Formality, checked_formality
 from translator.translation.glossary_files import GivenGlossary, as_glossary
+from translator.translation.inspection import Inspector
+from translator.translation.memory_files import GivenMemory, as_memory
 from translator.translation.plan import Plan, Planner
 from translator.translation.request import TranslationRequest
 from translator.translation.run import Run
@@ -48,6 +51,9 @@ class Options(TypedDict, total=False):
     via: str | None
     format: Format | None
     glossary: GivenGlossary | None  # Terms with their translations, or the path of a file of them.
+    memory: GivenMemory | None  # Sentences with their translations, or the path of a file of them.
+    formality: Formality | None
+    prefix: str | None  # What the translation must begin with.
     models: Mapping[RouteName, Sequence[str | None]] | None  # For each route, a name or None for each step.
     watch: Callable[[str, Progress], None] | None
     alternatives: bool  # These three are as in a `TranslationRequest`.
@@ -114,7 +120,8 @@ class Translator:
         route, watch = _route_in(options), options.get("watch")
         both = with_models(usual_routes(options.get("via")), options.get("models") or {}, self.models.any_card)
         passed: dict[str, Any] = {name: given for name, given in options.items() if name not in _NOT_OF_A_REQUEST}
-        passed["glossary"] = as_glossary(options.get("glossary"))
+        passed |= {"glossary": as_glossary(options.get("glossary")), "memory": as_memory(options.get("memory"))}
+        passed |= {"formality": checked_formality(options.get("formality")), "prefix": options.get("prefix") or ""}
         passed |= dict.fromkeys(("recommends_at_once", "spares_weak_routes"), route == "recommended")
         routes = {str(route): both[route]} if route in both else both
         with self.run(TranslationRequest(read(), routes, both.values(), outcomes=outcomes, **passed)) as run:
@@ -194,7 +201,7 @@ class Translator:
         )
         parsed = (file := kinds.read_file(name, content, wanted, suffix)).as_text
         if own and own != suffix and not format:
-            file = replace(file, notes=[f"Read as plain text, since {own} is no kind that is known."])
+            file = replace(file, notes=[f"Read as plain text, since {own} is no kind that is known.", *file.notes])
         source = file.language if (source or "").strip().lower() in AUTOMATIC else source
         plain = joined(parsed.parts, {})
         if admit := options.get("admit"):
@@ -220,6 +227,10 @@ class Translator:
 
     def run(self, request: TranslationRequest) -> Run:
         return Run(request, self._planner, self._shared)
+
+    def inspector(self, scope: Hashable = None) -> Inspector:
+        """For a closer look at translated sentences. `scope` is as a request's `cache_scope`."""
+        return Inspector(replace(self._shared, scope=scope))
 
     def detect(self, text: str) -> Detection:
         return self._detector.detect(text)

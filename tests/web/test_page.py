@@ -176,6 +176,8 @@ def test_the_keyboard_alone_is_enough_and_targets_are_those_reached(starter, vis
     for name in ("Add a file", "Glossary"):
         expect(page.tab.get_by_role("button", name=name)).to_be_focused()
         keys.press("Tab")
+    expect(page.tab.get_by_label("Politeness")).to_be_focused()
+    keys.press("Tab")
     expect(page.tab.get_by_label("Judge blind")).to_be_focused()
     expect(page.tab.get_by_label("Judge blind")).to_have_css("outline-style", "solid")
 

@@ -5,20 +5,20 @@ import sys
 
 import typer
 
-from translator.cli import evaluate, lookup, models, serve, study, training, translate
+from translator.cli import evaluate, lookup, memory, models, serve, study, training, translate
 from translator.errors import TranslatorError
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
         name="translator",
-        help="Translate with OPUS-MT, directly and through English, side by side.",
+        help="Translate with OPUS-MT, directly and through a bridge, side by side.",
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
     )
     everyday = (serve.serve, translate.translate, lookup.detect, lookup.route, lookup.languages)
-    for command in (*everyday, training.align, training.train, evaluate.evaluate):
+    for command in (*everyday, memory.memory, training.align, training.train, evaluate.evaluate):
         app.command()(command)
     app.add_typer(models.build_app(), name="models")
     app.add_typer(study.build_app(), name="study")

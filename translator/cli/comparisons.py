@@ -60,9 +60,16 @@ def print_table(results: list[Comparison]) -> None:
             table, headings = Table(*wanted, title=title, title_justify="left", box=box.SIMPLE_HEAD), wanted
         if not routes:
             screen.print(result.text)
-        for row in zip(*(route.sentences for route in routes.values()), strict=True):
+        rows = zip(*(route.sentences for route in routes.values()), strict=True)
+        for row, verdict in zip(rows, result.verdicts, strict=True):
             marked = mark_differences(row[0].text, row[-1].text)
             cells = [_styled(runs, sentence.intermediate) for runs, sentence in zip(marked, row, strict=False)]
+            if verdict.kind not in ("same", "only") or row[0].is_remembered or row[0].is_doubtful:
+                sign = "✓ " * (verdict.kind == "better")
+                differences = (f". They differ in {own.kind}" for own in verdict.differences)
+                cells[list(routes).index(verdict.route)].append(
+                    f"\n{sign}{verdict.reason}{''.join(differences)}", "italic"
+                )
             table.add_row(*cells)
     screen.print(table) if table.columns else None
 

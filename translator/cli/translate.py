@@ -20,7 +20,9 @@ from translator.results import SavedFile
 from translator.service import Options, Translator
 from translator.text.translating import Outcome
 from translator.translation.file import TranslatedFile
+from translator.translation.formality import Formality
 from translator.translation.glossary_files import as_glossary
+from translator.translation.memory_files import as_memory
 
 
 def translate(
@@ -36,6 +38,9 @@ def translate(
     bridge: Annotated[str | None, typer.Option(metavar="FIRST,SECOND", help="The models of the bridged route.")] = None,
     format: Annotated[Format | None, typer.Option(help="Default: by the name of --input, else text.")] = None,
     glossary: Annotated[Path | None, typer.Option(help="Terms that must be used: CSV, TSV, xlsx or TBX.")] = None,
+    memory: Annotated[Path | None, typer.Option(help="Sentences to reuse: TMX, TSV, CSV or xlsx.")] = None,
+    formality: Annotated[Formality, typer.Option(help="How to address the reader. auto keeps the source's.")] = "auto",
+    prefix: Annotated[str | None, typer.Option(help="What the translation must begin with.")] = None,
     lines: console.LinesOption = False,
     file: Annotated[Path | None, typer.Option("--input", "-i", help="A file, or a folder of them.")] = None,
     output: Annotated[str | None, typer.Option("--output", "-o", help="The file or folder to write.")] = None,
@@ -63,7 +68,12 @@ def translate(
     wants_both = not is_saved and (as_json or sys.stdout.isatty() or bool(via and model))
     wanted: RouteOption = route or _default_route(list(models), wants_both=wants_both)
     options: Options = {"route": wanted, "via": via, "format": format, "models": models}
-    options["glossary"] = as_glossary(glossary)
+    options |= {
+        "glossary": as_glossary(glossary),
+        "memory": as_memory(memory),
+        "formality": formality,
+        "prefix": prefix,
+    }
     job = _Job(text, file, list(dict.fromkeys(map(parse_language, targets))), source, columns or [], options, as_json)
     is_string = suffix == ".txt" or (file and format_of(file) != "text" and (as_json or wanted == "both"))
     if is_saved and not lines:

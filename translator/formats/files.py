@@ -50,6 +50,9 @@ class _Plain(Segment):
     def show(self, text: str, translations: Translations) -> str:
         return self._segment.plain(text)
 
+    def plain(self, text: str) -> str:
+        return self._segment.plain(text)
+
     def mended(self, translation: str) -> str:
         return translation
 

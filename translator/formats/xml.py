@@ -114,7 +114,7 @@ class Xml:
     """Edits nest: what is read from the source has those that were made inside it. So make the inner ones first."""
 
     def __init__(self, source: str) -> None:
-        self.source, self.root = source, _parse(source)
+        self.source, self.root = source, parse(source)
         self.extents = dict(zip(self.root.iter(), _extents(source), strict=True))
         self._edits: dict[int, tuple[int, list[Part]]] = {}
         self._starts = bytearray(len(source))  # A 1 where an edit starts, to find the next one quickly.
@@ -227,7 +227,7 @@ class Xml:
         return name.end()
 
 
-def _parse(source: str) -> Element:
+def parse(source: str) -> Element:
     if source.count("<") > _MOST_TAGS:
         raise FileError(f"has over {_MOST_TAGS:,} tags in one part. Split it.")
     if re.search(r"<!DOCTYPE[^>\[]{0,1000}+\[", source):

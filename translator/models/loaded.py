@@ -2,9 +2,10 @@
 
 import copy
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from translator.engine.backend import Backend, Pieces
 from translator.engine.batches import Scoring, ScoringBatch, SearchBatch
@@ -68,6 +69,13 @@ class LoadedModel:
             source, limit, self._beam_size, prunes, ends_loops, opening, constraints, with_attention, self._scope
         )
         return Request(self._searches, search, len(source) + _ROWS_AS_PIECES, self.backend.capacity.searching)
+
+    def glance(self, step: Step, text: str, prefix: Pieces, *, ahead: int, count: int) -> Request:
+        """Its answer is the `count` likeliest ways in which a translation goes on for so many pieces."""
+        whole = self.search(step, text, is_wide=True, constraints=Constraints(prefix))
+        search = cast(Search, whole.item)
+        limit = min(search.limit, len(search.opening) + len(prefix) + ahead)
+        return replace(whole, item=replace(search, limit=limit, beam_size=count))
 
     def score(self, step: Step, text: str, targets: list[Pieces], *, with_attention: bool = False) -> Request:
         """Its answer has the log-probability of each piece of each target, and of its end mark."""

@@ -33,6 +33,8 @@ class ModelCard:
     family: str = "marian"
     pairs: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False)  # Where it does not serve them all.
     weak_pairs: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False)
+    # Those of the weak pairs that are weak on news too.
+    poor_pairs: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False)
 
     @property
     def name(self) -> str:

@@ -60,6 +60,17 @@ class Route:
         return {"steps": [step.to_dict() for step in self.steps]}
 
 
+def handicaps(routes: Sequence[Route]) -> list[int]:
+    """For each, 0 if it is sound, 1 if weak and 2 if poor. The starter is too uneven to be ranked against another."""
+
+    def is_poor(step: Step) -> bool:
+        return (base_language(step.source), base_language(step.target)) in step.card.poor_pairs
+
+    if len({any(step.card.origin == "starter" for step in route.steps) for route in routes}) > 1:
+        return [0] * len(routes)
+    return [route.is_weak + any(map(is_poor, route.steps)) for route in routes]
+
+
 def legs(source: str, target: str, via: Sequence[str] = ()) -> list[Leg]:
     """One for each step of the route through these languages; none where it would meet a language twice."""
     languages = (source, *via, target)

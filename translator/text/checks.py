@@ -21,6 +21,13 @@ TOO_SHORT = "This is far shorter than its source; the model may have left someth
 NUMBERS = "The numbers here differ from those in the source."
 MISSING = "An address, a name, a code or a symbol of the source is missing here."
 UNTRANSLATED = "This seems to be still in the source's language."
+# Where a person wrote the sentence.
+FOR_PEOPLE = {
+    EMPTY: "This has no words.",
+    LOOP: "This repeats itself.",
+    TOO_LONG: "This is far longer than its source.",
+    TOO_SHORT: "This is far shorter than its source.",
+}
 
 _REPEAT = re.compile(r"(.{1,60}?)\1\1+")  # The standard module is several times as quick at this.
 _SIGN_OF_VERBATIM = regex.compile(r"[/@{%$`<]|\bwww")

@@ -21,6 +21,15 @@ def units_of(text: str) -> list[Extent]:
     return [unit.span() for unit in _UNIT.finditer(text)] or [(0, 0)]
 
 
+def words_of(text: str) -> list[Extent]:
+    """The units that are no punctuation."""
+    return [
+        (start, end)
+        for start, end in units_of(text)
+        if text[start : start + 1].isalnum() or text[end - 1 : end].isalnum()
+    ]
+
+
 class Links:
     def __init__(self, units: list[Extent], pieces: NDArray[np.int64], weights: NDArray[np.float64]) -> None:
         """`weights` has a row for each unit of the translation, and a column for each of the source's `pieces`."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from translator.text.characters import QUOTES, UNSPACED
 from translator.text.links import Extent, Links, link, units_of
 from translator.text.rounds import Work
-from translator.text.template import Slot
+from translator.text.template import SLOT, Slot
 
 _SPACED_LETTER = regex.compile(rf"[\w--[{UNSPACED}]]", regex.V1)
 _LAST_WORD, _FIRST_WORD = regex.compile(r"(?r)\S{1,20}\s*$"), regex.compile(r"\s*\S{1,20}")
@@ -160,6 +160,23 @@ class Markup:
 
         merits = (uncrossed[:-1] if mark.leans_right else uncrossed[1:]) / 2 + beside + np.array(list(map(fit, places)))
         return places[int(merits.argmax())]
+
+
+def peel(text: str, slots: Mapping[str, Slot]) -> tuple[str, str, str]:
+    """Marks at the ends stay there, unless they enclose only some of the words."""
+
+    def is_beside(char: str) -> bool:
+        return char == " " or (char in slots and slots[char].role != "word")
+
+    inner = [index for index, char in enumerate(text) if not is_beside(char)]
+    start, end = inner[0], inner[-1] + 1
+    # An address after a colon is no part of the sentence either.
+    if text[:end].endswith(": ", 0, end - 1) and SLOT.match(text[end - 1]):
+        end -= 2
+    core = text[start:end]
+    tied = [index for index, char in enumerate(text) if char in slots and (slots[char].partner or "\0") in core]
+    start, end = min([start, *tied]), max([end, *(index + 1 for index in tied)])
+    return text[:start], text[start:end], text[end:]
 
 
 def _kept_outside(mark: _Mark, place: int, source: Extent, placed: Extent) -> int:

@@ -1,77 +1,165 @@
 """How a text addresses its reader. English loses that: "you" links du to vous as readily as to tu."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal
 
 import regex
 
+from translator.languages import base_language
+from translator.text.grammar import Grammar, Rule, grammar_of
+from translator.text.grammar.endings import Lexicon, lexicon_of
+from translator.text.links import Extent
+
 Address = Literal["formal", "informal"]
+Certainty = Literal["certain", "likely", "orders", "agreeing"]
+Change = tuple[tuple[Extent, str], ...]  # A word's replacement, and that of its verb.
+OTHER: dict[Address, Address] = {"formal": "informal", "informal": "formal"}
+_TABLE = regex.compile(r"\{(\w+)\}")
+_SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?:])[^\p{L}\p{N}]*$|[\"„“«¿¡] ?$")
 
 
-def _words(choices: str) -> regex.Pattern[str]:
-    return regex.compile(rf"\b(?:{choices})\b", regex.IGNORECASE)
+@dataclass(frozen=True)
+class Site:
+    """A word that is, or may be, of the other address than the one that is wanted."""
+
+    extent: Extent
+    certainty: Certainty
+    changes: Sequence[Change]  # To choose from.
+    is_verb: bool  # Told by its ending, which a noun may have too.
 
 
-_FAMILIAR = {
-    "cs": _words(
-        r"ty(?= j|,)|tě|(?-i:ti)|tebe|tobě|tebou|tv(?:ůj|oj\w*|[áéý]\w{0,2}|ou)|jsi|nejsi|sis|ses|bys|\w{2,}[áíe]š"
-    ),
-    "de": _words(r"du|dich|dir|dein\w*"),
-    "es": _words(
-        r"t[uú]|tus|te|ti|tuy\w+|contigo|eres|estás|has|tienes|puedes|quieres|sabes|(?!(?:ex|cons|ins|res|as|pers|ch|tr)iste\b|(?:contr|desg)aste\b)\w{2,}[ai]ste"
-    ),
-    "fr": _words(r"tu|te|t(?=['’])|toi|(?<!\b(?:de|le|un|ce|son) )ton|ta|tes|tien(?:nes?)?"),
-    "ru": _words(r"ты|теб[яе]|тобой|тво[йяеёию]\w{0,2}|(?!лишь)\w+[еёи]шь(?:ся)?"),
-}
-# Or plural, which French, Russian and Czech do not tell from it.
-_POLITE = {
-    "cs": _words(r"vy|vás|vám|vámi|váš|vaš\w+|\w{2,}te"),
-    "de": _words(r"(?-i:(?<=[\w,] )(?:Sie|Ihnen|Ihr\w*))|eu(?:ch|er|re\w?)"),
-    "es": _words(r"usted(?:es)?|vosotr[oa]s|os|vuestr\w+|\w+[áé]is"),
-    "fr": _words(
-        r"(?<!rendez-)vous|votre|vos|vôtres?|dites|faites|"
-        r"(?!(?:ch|n|r|ass)ez\b|rendez-vous|(?<=\w |M\. )(?-i:\p{Lu}))\w+ez"
-    ),
-    "ru": _words(r"вы|вас|вам|вами|ваш\w*|\w+(?:[аеу]е|[иёйь])те(?:сь)?"),
-}
-# These also mean "she", "they" or "her".
-_PERHAPS_POLITE = {"de": _words(r"(?-i:Sie|Ihnen)|ihr\w*")}
-# Familiar, but for several, which other languages say with their polite forms.
-_PLURAL = {"de": _words(r"eu(?:ch|er|re\w?)"), "es": _words(r"ustedes|vosotr[oa]s|os|vuestr\w+|\w+[áé]is")}
-_NEEDS_NO_PRONOUN = {"es"}  # Its polite verbs are those of the third person.
+def sites_in(text: str, language: str, wanted: Address, certainty: Certainty, *, is_quick: bool = False) -> list[Site]:
+    """`is_quick` goes by the common words alone, which load in a tenth of the time."""
+    grammar, changes, pronouns = grammar_of(language), dict[Extent, list[Change]](), set[Extent]()
+    for rule in grammar.rules(wanted, certainty):
+        for match in rule.pattern.finditer(text):
+            is_verb = any(map(_TABLE.search, rule.choices))
+            if is_verb and match[0].istitle() and not starts_sentence(text, match.start()):
+                continue  # A name.
+            pronouns |= set() if is_verb else {match.span()}
+            lexicon = lexicon_of(base_language(language), "small" if is_quick else "large")
+            changes.setdefault(match.span(), []).extend(_changes(match, rule, grammar, lexicon, wanted == "informal"))
+    found = ((extent, list(dict.fromkeys(own))) for extent, own in sorted(changes.items()) if own)
+    return [Site(extent, certainty, own, extent not in pronouns) for extent, own in found]
+
+
+def starts_sentence(text: str, place: int) -> bool:
+    return bool(_SENTENCE_START.search(text, 0, place))
+
+
+def _changes(
+    match: regex.Match[str], rule: Rule, grammar: Grammar, lexicon: Lexicon, is_back: bool
+) -> Iterator[Change]:
+    verbs: list[Change] = [()]
+    for name, table in grammar.endings.items():
+        if verb := (match.groupdict().get(name) or "").lower():
+            forms = table.other_forms(verb, lexicon, is_backward=is_back) or table.regular_form(
+                verb, is_backward=is_back
+            )
+            verbs = [((match.span(name), form),) for form in forms] or verbs
+    for choice in rule.choices:
+        if named := _TABLE.search(choice):
+            forms = grammar.endings[named[1]].other_forms(match[0].lower(), lexicon, is_backward=is_back)
+            words = [choice.replace(named[0], form) for form in forms]
+        else:
+            words = [match.expand(choice)]
+        yield from (((match.span(), word), *verb) for word in words for verb in verbs)
+
+
+def shows(text: str, language: str, address: Address) -> bool:
+    """Whether it has any form that is surely of that kind."""
+    return bool(sites_in(text, language, OTHER[address], "certain", is_quick=True))
 
 
 def address_in(text: str, language: str) -> Address | None:
     """None where it addresses nobody, or in both ways, or where the language's forms are not known."""
-    if language not in _POLITE:
-        return None
-    is_familiar, is_polite = bool(_FAMILIAR[language].search(text)), bool(_POLITE[language].search(text))
-    if is_familiar == is_polite or (language in _PLURAL and _PLURAL[language].search(text)):
-        return None
-    return "formal" if is_polite else "informal"
+    shown = [address for address in OTHER if shows(text, language, address)]
+    return shown[0] if len(shown) == 1 else None
 
 
 def is_contrary(text: str, language: str, address: Address | None) -> bool:
-    """Whether it has any form of the other kind."""
-    others = _POLITE if address == "informal" else _FAMILIAR
-    return bool(address and language in others and others[language].search(text))
+    return bool(address and shows(text, language, OTHER[address]))
+
+
+def contrast_in_address(first: str, second: str, language: str) -> tuple[str, str] | None:
+    """Where two translations address the reader differently, a word of each that shows it."""
+
+    def word(text: str, address: Address) -> str | None:
+        if sites := sites_in(text, language, OTHER[address], "certain", is_quick=True):
+            return min((text[slice(*site.extent)] for site in sites), key=len)
+        hint = grammar_of(language).addresses.search(text)
+        return hint[0] if hint and address == "formal" else None
+
+    for one, other in OTHER.items():
+        ours, theirs = word(first, one), word(second, other)
+        if ours and theirs and not (word(first, other) and word(second, one)):
+            return ours, theirs
+    return None
+
+
+def may_address(text: str, language: str) -> bool:
+    return any(shows(text, language, address) for address in OTHER) or bool(grammar_of(language).addresses.search(text))
+
+
+class Addressee(IntEnum):
+    """What a source tells of whether it speaks to someone."""
+
+    NOBODY, UNKNOWN, SOMEONE = range(3)
+    ALONE = 3  # Someone, and it has no pronoun that could be taken for a polite one.
+
+
+def addressee_in(versions: Iterable[tuple[str, str]]) -> Addressee:
+    """From a sentence's texts, with their languages."""
+
+    def told(text: str, language: str) -> Addressee | None:
+        if may_address(text, language):
+            return Addressee.SOMEONE if grammar_of(language).third_persons.search(text) else Addressee.ALONE
+        return Addressee.NOBODY if grammar_of(language).has_pronouns_of_address else None
+
+    return max((own for version in versions if (own := told(*version)) is not None), default=Addressee.UNKNOWN)
+
+
+def is_to_several(text: str, language: str) -> bool:
+    return bool(grammar_of(language).plural.search(text))
+
+
+def addresses_of(sentences: Sequence[str], language: str) -> list[Address | None]:
+    """A sentence that does not show how it addresses the reader goes by the rest of its text, if that agrees."""
+    own = [address_in(sentence, language) for sentence in sentences]
+    common = next(iter(shown)) if len(shown := set(own) - {None}) == 1 else None
+    if common and own.count(common) == 1:  # One word's ending is too little to go by.
+        sites = sites_in(sentences[own.index(common)], language, OTHER[common], "certain", is_quick=True)
+        common = None if len(sites) == 1 and sites[0].is_verb else common
+    return [
+        address or (None if not common or is_to_several(sentence, language) else common)
+        for address, sentence in zip(own, sentences, strict=True)
+    ]
+
+
+def prevailing(addresses: Iterable[Address | None]) -> Address | None:
+    """Where they are even, the polite one gives less offence."""
+    counts = Counter(filter(None, addresses))
+    return max(OTHER, key=counts.__getitem__) if counts else None
 
 
 def differ_in_politeness(pair: tuple[str, str], first: str, second: str) -> bool:
-    """Told by pronouns and a few endings: good enough to sift a corpus, which can spare some sound pairs."""
+    """Good enough to sift a corpus, which can spare some sound pairs."""
     one, other = pair
-    if not {one, other} <= _POLITE.keys():
+    if not all(grammar_of(language).marks_politeness for language in pair):
         return False
     return _is_more_polite(first, one, second, other) or _is_more_polite(second, other, first, one)
 
 
 def _is_more_polite(text: str, language: str, translation: str, target: str) -> bool:
-    if _FAMILIAR[language].search(text):
+    def may_be_polite(text: str, language: str) -> bool:
+        return may_address(text, language) or is_to_several(text, language)
+
+    if shows(text, language, "informal"):
         return False
-    if _FAMILIAR[target].search(translation):
-        return _may_be_polite(text, language)
-    is_polite = bool(_POLITE[language].search(text))
-    return is_polite and target not in _NEEDS_NO_PRONOUN and not _may_be_polite(translation, target)
-
-
-def _may_be_polite(text: str, language: str) -> bool:
-    return any(words[language].search(text) for words in (_POLITE, _PERHAPS_POLITE) if language in words)
+    if shows(translation, target, "informal"):
+        return may_be_polite(text, language)
+    needs_pronoun = not grammar_of(target).is_polite_in_third_person
+    return needs_pronoun and shows(text, language, "formal") and not may_be_polite(translation, target)

@@ -5,7 +5,7 @@ pairing, it is sent the alignment.
 """
 
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,12 +21,14 @@ class Request:
     required: tuple[str, ...] = ()  # Phrases that the translation must have.
     is_wide: bool = False  # Also search for the candidates that are far behind the best.
     banned: tuple[str, ...] = ()
+    prefix: str = ""  # The translation begins so.
 
 
 @dataclass(frozen=True)
 class Hypothesis:
     text: str
     is_complete: bool  # False where decoding stopped at the length limit.
+    nats: float = field(default=0, compare=False)  # Its negative log-probability.
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ Beam = list[Hypothesis]
 Work = Generator[list[Request] | list[Pairing] | list[Request | Pairing], list[Any], Result]
 
 
-def together(works: Iterable[Work[Result]]) -> Work[list[Result]]:
+def together(works: Iterable[Generator[Any, list[Any], Result]]) -> Generator[Any, list[Any], list[Result]]:
     """Advance all in step, asking in each round for what any of them needs."""
     running = dict(enumerate(works))
     results: dict[int, Result] = {}

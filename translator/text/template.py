@@ -14,7 +14,7 @@ from translator.text.numbers import CODE, NUMBER, UNIT
 from translator.text.quantities import with_source_values
 from translator.text.spans import Span, find_spans, pair_up
 
-_FIRST_SLOT = 0xF0000
+FIRST_SLOT = 0xF0000
 SLOT = regex.compile(r"[\U000f0000-\U000ffffd]")
 
 # OPUS-MT's training text had its typography flattened, so many vocabularies lack these.
@@ -89,7 +89,7 @@ class Template:
         return SLOT.sub(lambda mark: self.slots[mark[0]].text, text)
 
     def _add(self, slot: Slot) -> str:
-        mark = chr(_FIRST_SLOT + len(self.slots))
+        mark = chr(FIRST_SLOT + len(self.slots))
         self.slots[mark] = slot
         return mark
 

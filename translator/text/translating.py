@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 import regex
 
 from translator.text import checks, imposing
-from translator.text.characters import LETTER, space_between
+from translator.text.characters import LETTER, space_between, weight
 from translator.text.fragments import FINAL_PUNCTUATION, beginning_like, cut_around, ending_like, line_ending_like
 from translator.text.layout import has_words, mask
 from translator.text.placeholders import ATTEMPTS, NAMES, ModelInput, with_placeholders
-from translator.text.placement import Markup
+from translator.text.placement import Markup, peel
 from translator.text.quantities import with_source_values
-from translator.text.rounds import Beam, Request, Work, together
+from translator.text.rounds import Beam, Hypothesis, Request, Work, together
 from translator.text.splitting import best_boundary, clause_boundary
 from translator.text.template import BRACKETED, SLOT, Slot, Template, Vocabulary
 from translator.text.terms import Term
 
 UNREADABLE = "The model cannot spell this sentence, so it is left as it is."
 CUT = "The model kept losing a number, an address or the like, so the parts around it were translated apart."
+NOT_BEGUN = "The translation could not be made to begin as asked."
 _MOST_SLOTS_AT_ONCE = 6
 _MOST_REQUIRED_PIECES = 6  # Each widens the beam. And a model that left out more has not understood the sentence.
 _BUDGET_FACTOR, _LEAST_BUDGET = 10, 200  # Once the model has read this many times a sentence's pieces, retries end.
@@ -31,6 +32,13 @@ class Outcome:
     alternatives: tuple[str, ...] = ()  # The other sound candidates of its beam.
     # Its words for each of the terms, if any was to be followed. Empty for one that is lost.
     terms: tuple[str, ...] = ()
+    nats: float = 0  # The model's negative log-probability of what it wrote, before anything was imposed.
+    length: int = 0  # Of that.
+
+    @property
+    def surprise(self) -> float | None:
+        """In nats a character: unlike pieces, those are the same for all vocabularies. None if no model wrote it."""
+        return self.nats / self.length if self.length else None
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,10 @@ class _Candidate:
     text: str
     lost: tuple[str, ...]  # The marks of the slots that it lacks.
     fault: str | None
+    found: Hypothesis
+
+    def outcome(self, text: str, warnings: tuple[str, ...] = (), alternatives: tuple[str, ...] = ()) -> Outcome:
+        return Outcome(text, warnings, alternatives, nats=self.found.nats, length=weight(self.found.text) + 1)
 
 
 class SentenceTranslator:
@@ -51,11 +63,12 @@ class SentenceTranslator:
         *,
         alternatives: bool = False,
         terms: Sequence[Term] = (),
+        prefix: str = "",
     ) -> None:
         """`longest` is the most pieces that the model is given at once. `alternatives` searches for a full beam."""
         self._sentence, self._vocabulary, self._target, self._longest = sentence, vocabulary, target, longest
         self._source, self._wants_alternatives = source, alternatives
-        self._terms, self._signs = terms, dict[int, str]()
+        self._terms, self._signs, self._prefix = terms, dict[int, str](), prefix
         self._template = Template(sentence, vocabulary, (source, target))
         if terms:
             self._sentence, self._signs = imposing.hide(sentence, terms, self._template, vocabulary)
@@ -68,11 +81,13 @@ class SentenceTranslator:
         return self._template.slots
 
     def translate(self) -> Work[Outcome]:
+        prefix = self._prefix
         outcome = yield from self._with_brackets()
-        if not self._terms:
+        if not (self._terms or prefix):
             return outcome
         text = outcome.text.translate(self._signs)
         warnings = (*outcome.warnings, *imposing.warnings_on_missing(self._terms, text, self._target))
+        warnings += (NOT_BEGUN,) * (not _letters(text).startswith(_letters(prefix)))
         return replace(outcome, text=text, warnings=tuple(dict.fromkeys(warnings)), alternatives=())
 
     def _with_brackets(self) -> Work[Outcome]:
@@ -87,7 +102,7 @@ class SentenceTranslator:
     def _translate(self) -> Work[Outcome]:
         if not LETTER.search(self._template.text):
             return Outcome(self._sentence, (UNREADABLE,) if has_words(mask(self._sentence)) else ())
-        before, core, after = self._peel(self._template.text)
+        before, core, after = peel(self._template.text, self._slots)
         markup = Markup(core, self._slots)
         whole = yield from self._whole(markup.plain)
         if whole.warnings == (checks.EMPTY,) and whole.text == markup.plain:
@@ -106,26 +121,6 @@ class SentenceTranslator:
         others = whole.alternatives if self._wants_alternatives or not markup.has_marks else ()
         best, *alternatives = yield from together(map(finished, (whole.text, *others)))
         return replace(whole, text=best, alternatives=tuple(alternatives))
-
-    def _peel(self, text: str) -> tuple[str, str, str]:
-        """Marks at the ends stay there, unless they enclose only some of the words."""
-
-        def is_beside(char: str) -> bool:
-            return char == " " or (char in self._slots and self._slots[char].role != "word")
-
-        inner = [index for index, char in enumerate(text) if not is_beside(char)]
-        start, end = inner[0], inner[-1] + 1
-        # An address after a colon is no part of the sentence either.
-        if text[:end].endswith(": ", 0, end - 1) and SLOT.match(text[end - 1]):
-            end -= 2
-        core = text[start:end]
-        tied = [
-            index
-            for index, char in enumerate(text)
-            if char in self._slots and (self._slots[char].partner or "\0") in core
-        ]
-        start, end = min([start, *tied]), max([end, *(index + 1 for index in tied)])
-        return text[:start], text[start:end], text[end:]
 
     def _whole(self, text: str) -> Work[Outcome]:
         """`text` has slots for words only."""
@@ -190,13 +185,15 @@ class SentenceTranslator:
     ) -> Work[list[_Candidate]]:
         """The close rivals of the model's best. The rest of the beam is searched for where none of those will do."""
         names = [shown.shown[mark] for mark in shown.shown if mark in shown.hidden and shown.shown[mark] in NAMES]
-        request = Request(shown.text + ending, avoids_repeats, required, banned=banned)
+        request = Request(
+            shown.text + ending, avoids_repeats, required, banned=banned, prefix=self._shown_prefix(shown)
+        )
         self._budget -= (cost := self._vocabulary.count(request.text))
         beam, *alone = yield [request, *map(Request, names)]
         spellings = {name: _spelling(name, name_beam) for name, name_beam in zip(names, alone, strict=True)}
 
         def judged(hypotheses: Beam) -> list[_Candidate]:
-            return [self._judge(shown, found.text, found.is_complete, spellings) for found in hypotheses]
+            return [self._judge(shown, found, spellings) for found in hypotheses]
 
         candidates = judged(beam)
         # A model that loops, or copies a long sentence, does so in a wider search too, where that costs the most.
@@ -208,20 +205,28 @@ class SentenceTranslator:
             candidates += judged([found for found in wide if found not in beam])
         return candidates
 
-    def _judge(self, shown: ModelInput, output: str, is_complete: bool, spellings: Mapping[str, str]) -> _Candidate:
-        source = shown.text
+    def _shown_prefix(self, shown: ModelInput) -> str:
+        """As the model would have written it: with placeholders, and without markup."""
+        prefix = self._prefix
+        for mark, slot in self._slots.items() if prefix else ():
+            if slot.text and (mark in shown.hidden or slot.role != "word"):
+                prefix = prefix.replace(slot.text.translate(self._signs), shown.shown.get(mark, slot.lookalike), 1)
+        return prefix if self._vocabulary.count(prefix) < self._longest else ""
+
+    def _judge(self, shown: ModelInput, found: Hypothesis, spellings: Mapping[str, str]) -> _Candidate:
+        source, output = shown.text, found.text
         if not regex.match(r"\p{Pd}", source):
             output = regex.sub(r"^\p{Pd}\s*+(?!\d)", "", output)  # Learnt from subtitles; it would begin a list.
         output = with_source_values(source, output, languages := (self._source, self._target))
         reading = shown.read(output, spellings)
-        lost, warnings = list(reading.lost), [] if is_complete else [checks.TOO_LONG]
+        lost, warnings = list(reading.lost), [] if found.is_complete else [checks.TOO_LONG]
         restored = SLOT.sub(lambda mark: shown.shown[mark[0]], reading.text)
         for fault in checks.check(source, restored, languages):
             marks = [mark for mark, text in shown.shown.items() if any(_is_in(part, text) for part in fault.culprits)]
             lost += marks
             warnings += [] if marks else [fault.warning]
         gravest = checks.LOOP if checks.LOOP in warnings else next(iter(warnings), None)
-        return _Candidate(reading.text, tuple(dict.fromkeys(lost)), gravest)
+        return _Candidate(reading.text, tuple(dict.fromkeys(lost)), gravest, found)
 
     def _repaired(self, text: str, shown: ModelInput, candidates: list[_Candidate]) -> Work[Outcome]:
         """The first sound candidate: of this beam, of one that avoids repeats, or of the sentence in two parts."""
@@ -233,9 +238,11 @@ class SentenceTranslator:
                 retries.insert(0, self._candidates(shown, ending="."))
             again = yield from together(retries)
             candidates = candidates + [candidate for beam in again for candidate in beam if not candidate.lost]
-        if sound := [candidate.text for candidate in candidates if not candidate.fault]:
-            return Outcome(sound[0], alternatives=tuple(sound[1:]))
+        if sound := [candidate for candidate in candidates if not candidate.fault]:
+            return sound[0].outcome(sound[0].text, alternatives=tuple(other.text for other in sound[1:]))
         best = candidates[0]
+        if self._prefix and best.fault != checks.EMPTY:  # In parts, it would not begin as asked.
+            return best.outcome(best.text, tuple(filter(None, [best.fault])))
         is_misshapen = best.fault in (checks.EMPTY, checks.LOOP, checks.TOO_LONG, checks.TOO_SHORT)
         if self._budget > 0 and (cut := clause_boundary(text) or (is_long and is_misshapen and best_boundary(text))):
             parts = yield from self._in_two(text, cut)
@@ -246,19 +253,19 @@ class SentenceTranslator:
             return Outcome(text, (best.fault,))
         shortened = checks.without_loops(best.text) if best.fault == checks.LOOP else best.text
         before, after = (regex.findall(r"\p{Co}|\d+", version) for version in (best.text, shortened))
-        return Outcome(shortened if before == after else best.text, (best.fault,))
+        return best.outcome(shortened if before == after else best.text, (best.fault,))
 
     def _is_long(self, shown: ModelInput) -> bool:
         return self._vocabulary.count(shown.text) > self._longest // 6
 
     def _in_two(self, text: str, cut: int) -> Work[Outcome]:
-        left, right = text[:cut].strip(), text[cut:].strip()
+        left, right, self._prefix = text[:cut].strip(), text[cut:].strip(), ""
         first, second = yield from together([self._whole(left), self._whole(right)])
         opening, ending = ending_like(left, first.text), beginning_like(right, second.text, self._vocabulary)
         return _combined(opening + space_between(opening, ending) + ending, first, second)
 
     def _around(self, text: str, index: int) -> Work[Outcome]:
-        left, middle, right = cut_around(text, index)
+        (left, middle, right), self._prefix = cut_around(text, index), ""
         first, second = yield from together([self._whole(left), self._whole(right)])
         opening, ending = ending_like(left, first.text), beginning_like(right, second.text, self._vocabulary)
         joined = opening + space_between(opening, middle) + middle + space_between(middle, ending) + ending
@@ -273,6 +280,10 @@ def _has_brackets_of(source: str, output: str) -> bool:
     return opened == closed >= 0
 
 
+def _letters(text: str) -> str:
+    return regex.sub(r"\W++", "", text).casefold()
+
+
 def _is_in(part: str, text: str) -> bool:
     """The 1 of a source is no part of its 12."""
     return bool(regex.search(rf"(?<!\d(?=\d)){regex.escape(part)}(?!(?<=\d)\d)", text))
@@ -284,4 +295,5 @@ def _spelling(name: str, beam: Beam) -> str:
 
 
 def _combined(text: str, *parts: Outcome) -> Outcome:
-    return Outcome(text, tuple(dict.fromkeys(warning for part in parts for warning in part.warnings)))
+    warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
+    return Outcome(text, warnings, nats=sum(part.nats for part in parts), length=sum(part.length for part in parts))

@@ -13,8 +13,8 @@ from translator.text.rounds import Alignment, Pairing
 
 def align(model: LoadedModel, step: Step, pairing: Pairing) -> Task[Alignment | None]:
     """One pass, without a search, so it also serves a translation that was mended or made in parts."""
-    source, source_spans = _located(pairing.source, model.tokenizer.encode_source)
-    target, target_spans = _located(pairing.translation, model.tokenizer.encode_target)
+    source, source_spans = located(pairing.source, model.tokenizer.encode_source)
+    target, target_spans = located(pairing.translation, model.tokenizer.encode_target)
     if not (source and target and (request := model.attend(step, source, target))):
         return None
     ((read,),) = yield [request]
@@ -22,7 +22,7 @@ def align(model: LoadedModel, step: Step, pairing: Pairing) -> Task[Alignment | 
     return Alignment(source_spans, target_spans, weights[:, -1 - len(source) : -1])
 
 
-def _located(text: str, encode: Callable[[str], list[str]]) -> tuple[list[str], list[tuple[int, int]]]:
+def located(text: str, encode: Callable[[str], list[str]]) -> tuple[list[str], list[tuple[int, int]]]:
     """Pieces share out their word by their lengths, since normalising may have changed its characters."""
     pieces, spans = list[str](), list[tuple[int, int]]()
     for word in re.finditer(r"\S+", text):

@@ -9,12 +9,14 @@ from translator.formats.segments import Parsed, Segment, segments_in
 from translator.results import Sentence
 from translator.text.leftovers import covered_in, note_on_prose
 from translator.text.passage import Passage, split_text
+from translator.text.politeness import Address, addresses_of
 
 
 @dataclass(frozen=True)
 class Document:
     parsed: Parsed
     passages: tuple[Passage, ...]  # One for each segment.
+    language: str
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -41,6 +43,11 @@ class Document:
         by_passage = zip(self.passages, self._places, strict=True)
         return [own[found.start : found.stop] for passage, own in by_passage for found in passage.paragraphs]
 
+    @cached_property
+    def addresses(self) -> list[Address | None]:
+        """How each sentence addresses its reader."""
+        return addresses_of(self.sentences, self.language)
+
     def leaving(self, places: Collection[int]) -> "Document":
         """Without the sentences at these places, which stay as they are."""
         by_passage = zip(self.passages, self._places, strict=True)
@@ -57,6 +64,10 @@ class Document:
 
     def shown_source(self, place: int) -> str:
         return self._segments[place].show(self.sentences[place], self._elided)
+
+    def plain(self, place: int, text: str | None = None) -> str:
+        """The sentence, or a translation of it, as a reader sees it: without its format's markup."""
+        return " ".join(self._segments[place].plain(self.sentences[place] if text is None else text).split())
 
     def shown(self, place: int, marked: Sentence) -> Sentence:
         """The sentence with its format's own markup, as people and programs get it."""
@@ -94,4 +105,5 @@ def notes_on_left(parsed: Parsed) -> list[str]:
 
 
 def split_document(parsed: Parsed, language: str) -> Document:
-    return Document(parsed, tuple(split_text(s.text, language, is_wrapped=s.is_wrapped) for s in parsed.segments))
+    passages = (split_text(segment.text, language, is_wrapped=segment.is_wrapped) for segment in parsed.segments)
+    return Document(parsed, tuple(passages), language)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from translator.errors import TranslatorError
 from translator.progress import Progress
-from translator.results import Sentence, Translation
+from translator.results import Sentence, Translation, Verdict
 from translator.routing.routes import Step
 from translator.translation.source import SourceText
 
@@ -28,3 +28,4 @@ class TextResult:
     translations: Mapping[str, Translation] = field(default_factory=dict)  # By route.
     errors: Mapping[str, TranslatorError] = field(default_factory=dict)
     recommended: Callable[[], Translation] | None = None  # None where nothing was translated.
+    verdict: Callable[[int], Verdict] | None = None  # On the sentence at a place.

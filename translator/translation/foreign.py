@@ -30,7 +30,9 @@ def translate_foreign(
         everything = range(len(text.document.sentences))
         for language in dict.fromkeys(text.foreign.values()):
             alone = text.document.leaving({place for place in everything if text.foreign.get(place) != language})
-            parts.append(SourceText(text.text, Detection(language, 1.0), text.target, alone))
+            parts.append(
+                SourceText(text.text, Detection(language, 1.0), text.target, replace(alone, language=language))
+            )
             places.append([start + place for place in everything if text.foreign.get(place) == language])
         start += len(everything)
     done = defaultdict[str, Foreign](Foreign)
@@ -39,6 +41,7 @@ def translate_foreign(
     # Without the chosen models, which are for the text's main language.
     routes = {name: RouteRequest(route.via) for name, route in request.routes.items()}
     own = replace(request, texts=parts, routes=routes, also_planned=(), recommends_among=None, recommends_at_once=False)
+    own = replace(own, prefix="")
     for result, own_places in zip(run(own), places, strict=True):
         if not result.translations and all(isinstance(error, NoRouteError) for error in result.errors.values()):
             (result,) = run(replace(own, texts=[result.source], routes=_ANY_ROUTE))

@@ -9,12 +9,12 @@ from itertools import repeat
 from typing import NamedTuple, Self
 
 from translator.errors import InputError
-from translator.languages import base_language, language_name, script_of
+from translator.languages import base_language, closest_tag, language_name
+from translator.tables.parallel import SOURCE, TARGET
 from translator.text.characters import normalise
 from translator.text.layout import BESIDE, OPENER, mask
 from translator.text.terms import WORD, Term, is_form_of, small_words
 
-SOURCE, TARGET = "source", "target"  # The columns of a glossary that does not name its languages.
 MOST_TERMS, LONGEST_TERM = 100_000, 200
 _LONGEST_ACRONYM = 4
 
@@ -24,10 +24,7 @@ class Entry(NamedTuple):
     is_kept: bool = False  # "Do not translate", in any language.
 
     def forms_in(self, language: str, otherwise: str = "") -> Sequence[str]:
-        """A variety's own terms come first, and then those of its language or of another variety."""
-        related = [tag for tag in self.terms if base_language(tag) == base_language(language)]
-        tag = max(related, key=lambda tag: (tag == language, script_of(tag) == script_of(language)), default=otherwise)
-        return self.terms.get(tag, ())
+        return self.terms.get(closest_tag(self.terms, language) or otherwise, ())
 
     def looked_for(self, language: str) -> Sequence[str]:
         return (

@@ -7,19 +7,12 @@ from pathlib import Path
 
 from translator.errors import InputError
 from translator.formats.files import FileError
-from translator.languages import base_language, stated_language
-from translator.tables.naming import language_of_label
-from translator.tables.reading import NoHeaderError, is_workbook, plain_name, read_table
+from translator.languages import stated_language
+from translator.tables.parallel import KEPT, read_parallel
 from translator.tables.uploads import Upload, read_file
-from translator.translation.glossary import MOST_TERMS, SOURCE, TARGET, Entry, Glossary, checked_term
+from translator.translation.glossary import MOST_TERMS, Entry, Glossary, checked_term
 
 GivenGlossary = Glossary | Mapping[str, str | None] | str | Path
-_KEPT = "kept"
-_ROLES = {
-    **dict.fromkeys(("source", "term", "source term"), SOURCE),
-    **dict.fromkeys(("target", "translation", "target term"), TARGET),
-    **dict.fromkeys(("do not translate", "dnt"), _KEPT),
-}
 _YES, _NO = ("x", "y", "yes", "1", "true", "dnt"), ("", "-", "n", "no", "0", "false")
 
 
@@ -52,48 +45,17 @@ def read_glossary(upload: Upload) -> Glossary:
     return Glossary(entries)
 
 
-def _role(name: str) -> str | None:
-    """Nearly any word of three letters is some language's code."""
-    tag = None if plain_name(name) in _ROLES else language_of_label(name)
-    return _ROLES.get(plain_name(name)) or (tag if tag and (len(base_language(tag)) == 2 or len(name) > 3) else None)
-
-
 def _from_table(upload: Upload) -> Iterator[Entry]:
-    def score(cells: list[str]) -> int:
-        roles = set(filter(None, map(_role, cells[:100])))
-        return 100 if {SOURCE, TARGET} <= roles else len(roles) * (len(roles) > 1)
-
-    if headed := _with_header(upload):
-        upload = headed
-    try:
-        table = read_table(upload, score, max_rows=MOST_TERMS)
-    except NoHeaderError as error:
-        raise InputError(f"{error}. Name each column's language in a first row, such as en and de.") from None
-    roles = list(map(_role, table.columns))
-    is_pair = len(set(roles) - {None, _KEPT}) == 2 and _KEPT not in roles
+    table, roles = read_parallel(upload, MOST_TERMS)
+    is_pair = len(set(roles) - {None, KEPT}) == 2 and KEPT not in roles
     for line, cells in table.rows:
         filled = {role: checked_term(cell) for role, cell in zip(roles, cells, strict=True) if role and cell.strip()}
-        if (flag := filled.pop(_KEPT, "").lower()) not in (*_YES, *_NO):
+        if (flag := filled.pop(KEPT, "").lower()) not in (*_YES, *_NO):
             raise InputError(f"Line {line} of {upload.name} has {flag!r} under “do not translate”. Write yes or no.")
         is_alone = list(filled) == [next(filter(None, roles))]
         is_kept = flag in _YES or (is_pair and (is_alone or len({*filled.values()}) < len(filled)))
         if filled and (is_kept or len(filled) > 1):
             yield Entry({role: (term,) for role, term in filled.items()}, is_kept)
-
-
-def _with_header(upload: Upload) -> Upload | None:
-    """A list of terms and their translations needs none. As DeepL has it, each row may end in its two languages."""
-    if is_workbook(upload) or upload.suffix not in (".csv", ".tsv", ".txt"):
-        return None
-    text = upload.text()
-    first = text.lstrip().splitlines()[0]
-    for separator in "\t;,":
-        cells = [cell.strip('" ') for cell in first.split(separator)]
-        is_pair = len(cells) == 2 or (len(cells) == 4 and all(map(_role, cells[2:])))
-        if is_pair and all(cells) and not all(map(_role, cells[:2])):
-            header = separator.join([SOURCE, TARGET, "first code", "second code"][: len(cells)])
-            return Upload(upload.name, f"{header}\n{text}".encode())
-    return None
 
 
 def _from_tbx(upload: Upload) -> Iterator[Entry]:

@@ -1,113 +1,125 @@
-"""Chooses among the routes' translations of a text, sentence by sentence."""
+"""Chooses among the routes' versions of one sentence, and says why."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
-from itertools import islice
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-from translator.engine.workers import Request, Task
-from translator.errors import TranslatorError, as_translator_error
-from translator.languages import base_language
+from translator.engine.workers import Task
 from translator.models.loaded import LoadedModel
-from translator.progress import Progress, Report
-from translator.results import Sentence, Translation
-from translator.routing.routes import Route, Step
+from translator.results import Sentence
+from translator.routing.routes import Route, Step, handicaps
+from translator.text.characters import weight
+from translator.text.gender import Contrast, Gender, contrast_in_gender, gender_in
 from translator.text.layout import prose_of
-from translator.text.politeness import Address, address_in, is_contrary
-from translator.translation.document import Document
+from translator.text.politeness import Address, is_contrary
+from translator.text.rounds import together
+from translator.translation.sentence import scored
 from translator.translation.workspace import Workspace
 
-_LENGTH_POWER = 1.5  # Above 1, since models favour the candidate that leaves something out. Chosen on validation data.
-Candidates = tuple[tuple[Step, Sentence], ...]  # Versions of one sentence, each with the step that wrote it.
+# A version's merit, in log-odds of being the better. Fitted on validation data of ten set-ups of models.
+_OWN, _ALL_STEPS, _RIVALS = 1.4, 0.8, 0.7  # On the logarithms of surprises.
+_LENGTH = 2.0  # On the logarithm of its length, since models favour the version that leaves something out.
+_WEAK = 1.0
+_LEAST_SURPRISE = 0.03
+_CLOSE = 0.3  # Within this, the choice was right about as often as a coin.
+Judges = Mapping[Step, LoadedModel]
 
 
-def recommend(
-    documents: Sequence[Document], rivals: Sequence[Sequence[Translation]], space: Workspace, report: Report
-) -> Sequence[Translation]:
-    """`rivals` has each route's translations of the documents. The earlier route wins a tie."""
-    if len(rivals) == 1:
-        return rivals[0]
-    routes, by_text = [Route(own[0].steps) for own in rivals], list(zip(*rivals, strict=True))
-    rows = [
-        _soundest(row, routes, address)
-        for document, versions in zip(documents, by_text, strict=True)
-        for row, address in zip(
-            zip(*(version.sentences for version in versions), strict=True),
-            _addresses(document, base_language(routes[0].steps[0].source)),
-            strict=True,
-        )
-    ]
-    doubtful = [row for row in dict.fromkeys(rows) if len({sentence.text for _, sentence in row}) > 1]
-    picks: dict[Candidates, int] = {}
-    # Every candidate is a translation, so a model that is gone by now is no reason to give none.
-    with suppress(TranslatorError), ExitStack() as in_use:
-        steps = dict.fromkeys(step for row in doubtful for step, _ in row)
-        judges = {step: in_use.enter_context(space.open(step, report)) for step in steps}
-        for results in space.work(_pick(row, judges, space) for row in doubtful):
-            picks |= {doubtful[index]: pick for index, pick in results.items()}
-            if len(picks) < len(doubtful):
-                report(Progress("Choosing the better sentences", len(picks), len(doubtful)))
-    best = (row[picks.get(row, 0)][1] for row in rows)
-    return [_joined(document, versions, best) for document, versions in zip(documents, by_text, strict=True)]
+@dataclass(frozen=True)
+class Row:
+    """One sentence by each route."""
+
+    routes: Sequence[Route]
+    sentences: Sequence[Sentence]
+    address: Address | None  # That its translation should have.
+
+    @property
+    def are_same(self) -> bool:
+        return len({sentence.text for sentence in self.sentences}) == 1
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.routes[0].steps[0].source, self.routes[0].steps[-1].target
+
+    @cached_property
+    def gender(self) -> Gender | None:
+        return gender_in(self.sentences[0].source, self.languages[0])
+
+    @cached_property
+    def contrast_in_gender(self) -> Contrast | None:
+        return contrast_in_gender(self.sentences[0].text, self.sentences[-1].text, self.languages[1], self.gender)
 
 
-def _pick(candidates: Candidates, judges: dict[Step, LoadedModel], space: Workspace) -> Task[int]:
-    """Each route's last model scores all the candidates, given what that model read."""
-    scope = space.scope, *((judges[step].version, step.source, step.target) for step, _ in candidates)
-    candidates = tuple((step, sentence.marked) for step, sentence in candidates)
-    key = repr([(sentence.intermediate or sentence.source, sentence.text) for _, sentence in candidates])
-    if (pick := space.picks.get(scope, key)) is not None:
-        return pick
-    texts = [_words(sentence.text) for _, sentence in candidates]
-    requests = (_request(judges[step], step, _words(s.intermediate or s.source), texts) for step, s in candidates)
-    try:
-        verdicts = yield list(filter(None, requests))
-    except Exception as error:  # One sentence that cannot be scored costs no other its recommendation.
-        as_translator_error(error)
-        return 0
-    # By characters, since models cut the same text into different numbers of pieces.
-    scores = [
-        sum(sum(verdict[index].log_probs) for verdict in verdicts) / (len(text) + 1) ** _LENGTH_POWER
-        for index, text in enumerate(texts)
-    ]
-    space.picks.put(scope, key, pick := scores.index(max(scores)))
-    return pick
+class Choice(NamedTuple):
+    route: int
+    reason: str | None  # None where it is too close to call.
 
 
-def _addresses(document: Document, language: str) -> list[Address | None]:
-    """A sentence that does not show how it addresses the reader goes by the rest of its text, if that agrees."""
-    own = [address_in(sentence, language) for sentence in document.sentences]
-    shown = set(own) - {None}
-    return [address or (next(iter(shown)) if len(shown) == 1 else None) for address in own]
+def shortlist(row: Row) -> tuple[list[int], str | None]:
+    """The routes that no rule tells apart, and the rule by which the others lost."""
+    left, reason = list(range(len(row.sentences))), None
+    if row.are_same or row.sentences[0].language:  # These models cannot judge another language's sentence.
+        return [min(left, key=lambda route: bool(row.sentences[route].warnings))], None
+    target, texts = row.languages[1], [sentence.text for sentence in row.sentences]
+    gender, contrast = row.gender, row.contrast_in_gender
+    genders = dict(zip((texts[0], texts[-1]), contrast.genders, strict=True)) if contrast else {}
+    rules: dict[str, Sequence[int]] = {
+        "The other version failed a check": [bool(sentence.warnings) for sentence in row.sentences],
+        "The other route has a weaker model": handicaps(row.routes),
+        f"Keeps the {row.address} address": [is_contrary(text, target, row.address) for text in texts],
+        f"Keeps the source's {gender}": [bool(gender) and genders.get(text, gender) != gender for text in texts],
+    }
+    for rule, faults in rules.items():
+        soundest = [route for route in left if faults[route] == min(faults[other] for other in left)]
+        left, reason = soundest, rule if soundest != left else reason
+    return left, reason
 
 
-def _soundest(row: Sequence[Sentence], routes: Sequence[Route], address: Address | None) -> Candidates:
-    """One that failed a check loses; then a weak route, whose model is no judge either; then a change of politeness."""
-    target, address = base_language(routes[0].steps[-1].target), None if row[0].language else address
-    faults = [
-        (bool(sentence.warnings), route.is_weak, is_contrary(sentence.text, target, address))
-        for sentence, route in zip(row, routes, strict=True)
-    ]
-    soundest = tuple((routes[at].steps[-1], row[at]) for at, fault in enumerate(faults) if fault == min(faults))
-    return soundest[:1] if row[0].language else soundest  # These models cannot judge another language's sentence.
+def choose(row: Row, among: Sequence[int], judges: Judges, space: Workspace) -> Task[Choice]:
+    """The earlier route wins a tie."""
+    surprises = yield from rivals_surprises(row, judges, space)
+    merits = merits_of(row, surprises)
+    best, second, *_ = sorted(among, key=lambda route: -merits[route])
+    if not merits[best] - merits[second] >= _CLOSE:
+        return Choice(best, None)
+    own, other = (row.sentences[route] for route in (best, second))
+    if other.surprises and (surprises[best] or math.inf) < other.surprises[-1]:
+        return Choice(best, "Both models prefer it")
+    is_surer = sum(own.surprises) < sum(other.surprises) or not other.surprises
+    return Choice(best, "Its model is surer" if is_surer else "The other may leave something out")
 
 
-def _joined(document: Document, versions: Sequence[Translation], best: Iterator[Sentence]) -> Translation:
-    """It has the steps and the warnings of all the routes."""
-    sentences = tuple(islice(best, len(document.sentences)))
-    steps = tuple(step for version in versions for step in version.steps)
-    warnings = tuple(dict.fromkeys(warning for version in versions for warning in version.model_warnings))
-    text = document.join([sentence.marked.text for sentence in sentences], steps[-1].target)
-    return Translation(text, steps, sentences, max(version.seconds for version in versions), warnings)
+def rivals_surprises(row: Row, judges: Judges, space: Workspace) -> Task[list[float | None]]:
+    """For each version, that of the next route's last model, given what that model read. None if it cannot judge."""
+    rivals = [(route + 1) % len(row.routes) for route in range(len(row.routes))]
+    if row.are_same:
+        return [next(reversed(row.sentences[rival].surprises), None) for rival in rivals]
+    tasks = []
+    for sentence, rival in zip(row.sentences, rivals, strict=True):
+        step, theirs, text = row.routes[rival].steps[-1], row.sentences[rival].marked, sentence.marked.text
+        read, scope = theirs.intermediate or theirs.source, (judges[step].version, step.source, step.target)
+        tasks.append(space.cached(scope, repr((read, text)), _surprise(judges[step], step, read, text)))
+    return (yield from together(tasks))
 
 
-def _words(text: str) -> str:
-    """Markup and addresses are the same in all, and no model was shown them."""
-    return prose_of(text).strip()
+def merits_of(row: Row, rivals: Sequence[float | None]) -> list[float]:
+    lengths = [math.log(weight(sentence.marked.text) + 1) for sentence in row.sentences]
+    is_fair = None not in rivals  # Else each goes by its own model alone.
+
+    def merit(route: int) -> float:
+        if not (own := row.sentences[route].surprises):
+            return -math.inf
+        surprises = {_OWN: own[-1], _ALL_STEPS: sum(own), _RIVALS: rivals[route] or 0 if is_fair else own[-1]}
+        sureness = -sum(factor * math.log(surprise + _LEAST_SURPRISE) for factor, surprise in surprises.items())
+        return sureness + _LENGTH * (lengths[route] - sum(lengths) / len(lengths)) - _WEAK * row.routes[route].is_weak
+
+    return list(map(merit, range(len(lengths))))
 
 
-def _request(model: LoadedModel, step: Step, source: str, candidates: list[str]) -> Request | None:
-    """None where the model cannot judge them all alike."""
-    written, unknown = list(map(model.target, candidates)), model.tokenizer.target_vocabulary[model.tokenizer.unknown]
-    is_unspelt = len({pieces.count(unknown) for pieces in written}) > 1
-    is_too_long = max(map(len, written)) + 2 > model.positions or not model.fits(step, source)
-    return None if is_unspelt or is_too_long or not all(written) else model.score(step, source, written)
+def _surprise(model: LoadedModel, step: Step, source: str, text: str) -> Task[float | None]:
+    found = yield from scored(model, step, source, [text])
+    if not found or model.tokenizer.target_vocabulary[model.tokenizer.unknown] in found[0].pieces:
+        return None
+    return -sum(found[0].log_probs) / (weight(prose_of(text).strip()) + 1)

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from translator.cancellation import Cancellation
 from translator.models.cache import SentenceCache
 from translator.routing.cards import ModelCard
 from translator.routing.routes import Leg, legs
 from translator.text.translating import Outcome
+from translator.translation.formality import Formality
 from translator.translation.glossary import Glossary
+from translator.translation.memory import Memory
 from translator.translation.source import SourceText
 
 
@@ -32,9 +35,13 @@ class TranslationRequest:
     spares_weak_routes: bool = False  # They run only if the sound ones fail, or leave a doubtful sentence.
     alternatives: bool = False  # Also search for the candidates that are far behind each sentence's best.
     glossary: Glossary | None = None
+    memory: Memory | None = None
+    formality: Formality = "off"  # So that a study compares the models alone.
+    prefix: str = ""  # Each text's translation begins so.
     may_download: bool = True
     cancellation: Cancellation = field(default_factory=Cancellation)
     # Sentences are reused only within one scope, since a quick answer tells that someone has sent the same.
     cache_scope: Hashable = None
     # In place of the common caches, which a long file would overflow, and where its text would outlast it.
     outcomes: SentenceCache[Outcome] | None = None
+    scores: SentenceCache[Any] | None = None  # Likewise. With `outcomes` alone, it is a new one.

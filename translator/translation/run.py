@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, Self
 
 from translator.cancellation import Cancellation
 from translator.errors import TranslatorError, as_translator_error
 from translator.models.cache import SentenceCache
+from translator.routing.routes import handicaps
 from translator.translation.availability import Availability
 from translator.translation.events import RouteState, TextResult
 from translator.translation.foreign import translate_foreign
+from translator.translation.jury import Jury
 from translator.translation.plan import Planner
-from translator.translation.recommendation import recommend
 from translator.translation.request import TranslationRequest
 from translator.translation.route import translate_by
 from translator.translation.source import SourceText
@@ -35,7 +36,7 @@ class Run:
         self._request, self._planner = request, planner
         self._space = replace(shared, scope=request.cache_scope, cancellation=(own := Cancellation()))
         if request.outcomes:
-            self._space = replace(self._space, outcomes=request.outcomes, picks=SentenceCache())
+            self._space = replace(self._space, outcomes=request.outcomes, scores=request.scores or SentenceCache())
         self._events = events = queue.SimpleQueue[RouteState | list[TextResult] | Exception]()
         own.on_cancel(lambda: events.put(CancelledError()))
         request.cancellation.on_cancel(own.cancel)
@@ -112,14 +113,17 @@ class Run:
         self._space.cancellation.check()
         done = {name: state.translations for name, state in states.items() if state.translations}
         errors = {name: state.error for name, state in states.items() if state.error}
-        rivals = [done[name] for name in request.recommends_among or done if name in done]
-        best = cache(lambda: recommend(documents, rivals, self._space, lambda now: update(RECOMMENDED, progress=now)))
-        if rivals and request.recommends_at_once:
-            best()
+        rivals = {name: done[name] for name in request.recommends_among or done if name in done}
+        if not rivals:
+            return [TextResult(text, {name: done[name][at] for name in done}, errors) for at, text in enumerate(texts)]
+        jury = Jury(documents, rivals, request.formality, self._space, lambda now: update(RECOMMENDED, progress=now))
+        done |= jury.translations
+        if request.recommends_at_once:
+            jury.recommended(0)
 
         def result(index: int, text: SourceText) -> TextResult:
             own = {name: translations[index] for name, translations in done.items()}
-            return TextResult(text, own, errors, (lambda: best()[index]) if rivals else None)
+            return TextResult(text, own, errors, partial(jury.recommended, index), partial(jury.verdict, index))
 
         return [result(index, text) for index, text in enumerate(texts)]
 
@@ -133,9 +137,9 @@ class Run:
         """The routes that run at the same time."""
         if not self._request.spares_weak_routes:
             return [names[start : start + _ROUTES_AT_ONCE] for start in range(0, len(names), _ROUTES_AT_ONCE)]
-        weak = []
+        routes = {}
         for name in names:
             with suppress(TranslatorError):  # Running it will report that.
-                if availability.resolve(self._request.routes[name]).is_weak:
-                    weak.append(name)
-        return list(filter(None, ([name for name in names if name not in weak], weak)))
+                routes[name] = availability.resolve(self._request.routes[name])
+        ranks = dict.fromkeys(names, 0) | dict(zip(routes, handicaps(list(routes.values())), strict=True))
+        return [[name for name in names if ranks[name] == rank] for rank in sorted(set(ranks.values()))]

@@ -40,18 +40,22 @@ class SourceText:
     def language(self) -> str:
         return self.detection.language or ""
 
+    @property
+    def sentences(self) -> list[str]:
+        return self.document.sentences if self.document else []
+
     @cached_property
     def sentence_ids(self) -> list[str]:
         """A sentence keeps its id when others around it are edited, added or removed."""
         seen, ids = Counter[str](), []
-        for sentence in self.document.sentences if self.document else ():
+        for sentence in self.sentences:
             seen[sentence] += 1
             ids.append(f"s{hashlib.blake2s(sentence.encode(), digest_size=6).hexdigest()}-{seen[sentence]}")
         return ids
 
     @property
     def needs_model(self) -> bool:
-        return bool(self.document and self.document.sentences)
+        return bool(self.sentences)
 
 
 def parse_texts(texts: Sequence[str], format: str | None, cancellation: Cancellation) -> list[Parsed]:
@@ -121,9 +125,10 @@ def _by_paragraph(
     main = base_language(read.language)
     apart = {base_language(other.language or "") for other in others[:_MOST_OTHER_LANGUAGES]}
     document, own = paragraphs.without(left := left - apart - {main})
+    foreign = {place: language for place, language in enumerate(own) if language in apart}
     misread = [language for language in languages if language not in (*left, *apart, main)] if main in languages else []
     return _noting(
-        replace(read, document=document, foreign={place: lang for place, lang in enumerate(own) if lang in apart}),
+        replace(read, document=replace(document, language=read.language), foreign=foreign),
         *notes_on([language for language in languages if language in left], _LEFT),
         *notes_on([language for language in languages if language in apart], "translated from that"),
         *notes_on(misread, f"read as {language_name(main)}"),

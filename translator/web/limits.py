@@ -17,7 +17,7 @@ from translator.settings import Settings
 from translator.web.admission import Admission, Places
 
 CHARACTERS_A_TRANSLATION = 1_000  # For the rate limit.
-_RATERS_AT_AN_ADDRESS = 10
+_RATERS_AT_AN_ADDRESS, _GLANCES_A_TRANSLATION = 10, 2
 _INTERNAL = [
     ipaddress.ip_network(block)
     for block in ("10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
@@ -31,6 +31,7 @@ class Limits:
         self._files, self._transfers = Places(4, 2), Places(16, 4)
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
         self._translations = RateLimitItemPerMinute(settings.translations_a_minute)
+        self._glances = RateLimitItemPerMinute(_GLANCES_A_TRANSLATION * settings.translations_a_minute)
         self._votes = RateLimitItemPerMinute(settings.votes_a_minute)
         self._ratings = RateLimitItemPerMinute(_RATERS_AT_AN_ADDRESS * settings.votes_a_minute)
         self._downloads = RateLimitItemPerHour(settings.downloads_an_hour)
@@ -75,6 +76,13 @@ class Limits:
         """An upload, or the writing of a download."""
         with self._transfers.take(self.limited(visitor)):
             self._count(self._translations, "translations", visitor, "You are sending or fetching files too fast.")
+            yield
+
+    @contextmanager
+    def glance(self, visitor: str) -> Iterator[None]:
+        """A look at one sentence. Moving the mouse down a page makes many, so they are counted apart."""
+        with self._admission.place(0, self.limited(visitor)):
+            self._count(self._glances, "glances", visitor, "You are looking at sentences too fast.")
             yield
 
     def vote(self, visitor: str) -> None:

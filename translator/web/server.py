@@ -29,6 +29,7 @@ from translator.web.judging import rater_page, scores_page, studies_page
 from translator.web.limits import Limits, is_loopback
 from translator.web.render import STATIC
 from translator.web.translate import page as translate_page
+from translator.web.translate import sentences
 
 TITLE = "Side-by-Side Translator"
 _USUAL_PORTS = range(7860, 7960)
@@ -91,6 +92,7 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
     page.queue(max_size=8 * MOST_TEXTS)
     app = FastAPI(openapi_url=None, routes=api.routes(calls))
     app.mount("/files", files.build(shelf, limits))
+    app.mount("/sentences", sentences.build(translator, limits))
     app.mount("/rate", rater_page.build(Rating(store.database), limits))
     app.mount("/studies", studies_page.build(translator, store, owner_key))
     app.mount("/scores", scores_page.build(translator, owner_key))
@@ -106,7 +108,7 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
         page,
         "/",
         theme=theme.set(body_background_fill="#f6f5f1", body_background_fill_dark="#141615"),
-        css_paths=[STATIC / "base.css", STATIC / "page.css"],
+        css_paths=[STATIC / "base.css", STATIC / "page.css", STATIC / "sentences.css"],
         favicon_path=str(STATIC / "icon.svg"),
         app_kwargs={"middleware": [Middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)]},
         footer_links=[],

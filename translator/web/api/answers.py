@@ -50,7 +50,8 @@ class Answers:
             cancellation,
             alternatives=is_wide,
             format=request.format,
-            glossary=_glossary(request),
+            prefix=request.prefix,
+            **_controls(request),
         )
 
         def each(field: Callable[[Comparison], Any]) -> Any:
@@ -78,7 +79,8 @@ class Answers:
             cancellation,
             via=_language(request.via),
             format=request.format,
-            glossary=_glossary(request),
+            prefix=request.prefix,
+            **_controls(request),
         )
         results = [result.to_dict() for result in compared]
         return results[0] if isinstance(request.q, str) else results
@@ -105,7 +107,7 @@ class Answers:
             route="recommended" if request.route == "both" else request.route,
             via=_language(request.via),
             columns=[column for column in request.columns.split(",") if column.strip()],
-            glossary=_glossary(request),
+            **_controls(request),
         )
         reply = {"warnings": list(translated.warnings) or None, "notes": list(translated.notes) or None}
         detected = None if source else _guesses(translated.comparison.source)[0]
@@ -184,9 +186,10 @@ def _listed(coverage: Coverage, languages: set[str]) -> list[Language]:
     ]
 
 
-def _glossary(request: TranslateRequest | CompareRequest | FileRequest) -> Glossary | None:
-    """Built here, since `Translator` remembers the last glossaries that it is given as plain terms."""
-    return Glossary.of(request.glossary) if request.glossary else None
+def _controls(request: TranslateRequest | CompareRequest | FileRequest) -> dict[str, Any]:
+    """The glossary is built here, since `Translator` remembers the last ones that it is given as plain terms."""
+    glossary = Glossary.of(request.glossary) if request.glossary else None
+    return {"glossary": glossary, "memory": request.memory or None, "formality": request.formality}
 
 
 def _language(code: str) -> str | None:

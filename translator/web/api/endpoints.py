@@ -33,17 +33,20 @@ def build(calls: Calls) -> None:
         api_key: str = "",
         format: str = "text",
         glossary: dict[str, str] | None = None,
+        formality: str = "auto",
+        memory: dict[str, str] | None = None,
+        prefix: str = "",
         request: gr.Request = _FILLED_IN,
     ) -> dict[str, Any]:
         """Translate a text directly and through a bridge language, and recommend the better sentences.
 
         Languages are codes or names. `via` is the bridge's, English if empty. `route` is both, direct or bridged.
-        `format` is text, markdown or html. `glossary` has terms and the translations that they must get.
+        `format` is text, markdown or html. `glossary` has terms and the translations that they must get, and
+        `memory` whole sentences. `formality` is auto, formal, informal or off. The translation begins with `prefix`.
         """
         fields = {"q": text, "target": target, "source": source, "via": via, "route": route, "api_key": api_key}
-        result: dict[str, Any] = await answer(
-            request, CompareRequest, calls.answers.compare, format=format, glossary=glossary, **fields
-        )
+        controls = {"format": format, "glossary": glossary, "formality": formality, "memory": memory, "prefix": prefix}
+        result: dict[str, Any] = await answer(request, CompareRequest, calls.answers.compare, **fields, **controls)
         return result
 
     async def detect(text: str, api_key: str = "", request: gr.Request = _FILLED_IN) -> list[dict[str, Any]]:

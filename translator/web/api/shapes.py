@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from translator.formats import Format, kinds
+from translator.translation.formality import Formality
 from translator.web.admission import MOST_CHARACTERS, MOST_OF_A_REQUEST
 
 MOST_ITEMS = 2_000
@@ -61,6 +62,20 @@ GivenGlossary = Annotated[
 ]
 
 
+Sentences = dict[StrictStr, StrictStr]
+GivenMemory = Annotated[
+    Sentences,
+    BeforeValidator(_from_a_form, Sentences | str | None),
+    Field(default_factory=dict, description="Sentences and the translations to use for them, as a JSON object."),
+]
+GivenFormality = Annotated[
+    Formality,
+    _or("auto", Formality),
+    Field(description="`formal` or `informal`. `auto` keeps the source's address, and `off` leaves it to the models."),
+]
+GivenPrefix = Annotated[StrictStr, _or("", StrictStr), Field(description="What the translation must begin with.")]
+
+
 def _one_or_many(schema: dict[str, Any]) -> None:
     text = {"type": "string", "maxLength": MOST_CHARACTERS}
     schema["anyOf"] = [text | {"minLength": 1}, {"type": "array", "items": text, "minItems": 1, "maxItems": MOST_ITEMS}]
@@ -96,6 +111,9 @@ class TranslateRequest(DetectRequest):
     target: StrictStr = Field(min_length=1, description="A language's code or name.", examples=["fr"])
     format: GivenFormat = "text"
     glossary: GivenGlossary
+    memory: GivenMemory
+    formality: GivenFormality = "auto"
+    prefix: GivenPrefix = ""
     alternatives: Annotated[int, _or(0, int | Numeral)] = Field(
         default=0, description="How many other translations to give, at most: the other route's, then the beams'."
     )
@@ -110,6 +128,9 @@ class CompareRequest(DetectRequest):
     route: Annotated[Routes, _or("both", Routes)] = Field(default="both", description="`both`, `direct` or `bridged`.")
     format: GivenFormat = "text"
     glossary: GivenGlossary
+    memory: GivenMemory
+    formality: GivenFormality = "auto"
+    prefix: GivenPrefix = ""
 
 
 @dataclass(frozen=True)
@@ -129,6 +150,8 @@ class FileRequest(BaseModel):
         default="both", description="`direct` or `bridged`, or `both` for the recommended sentences of the two."
     )
     glossary: GivenGlossary
+    memory: GivenMemory
+    formality: GivenFormality = "auto"
     columns: StrictStr = Field(
         default="", description="Of CSV or TSV: names or numbers, with commas between. If left out, those with prose."
     )

@@ -1,10 +1,10 @@
 """The page's routes for a file. Its key travels in a header, so there is no address that could be passed on."""
 
 import io
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import FastAPI, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from translator.errors import InputError, as_translator_error
@@ -12,6 +12,8 @@ from translator.formats import kinds
 from translator.languages import parse_language
 from translator.tables.uploads import read_upload
 from translator.translation.glossary_files import read_glossary
+from translator.translation.memory import Memory, Unit, cleaned
+from translator.translation.memory_files import read_memory, write_memory
 from translator.web.files.shelf import KeptFile, Shelf
 from translator.web.files.transfer import attachment, checked_name
 from translator.web.judging.app import bearer, limit_size, new_app
@@ -26,9 +28,14 @@ class Download(BaseModel):
     suffix: str | None = None
 
 
+class Export(BaseModel):
+    units: list[Annotated[dict[str, str], Field(min_length=2, max_length=2)]]
+    suffix: Literal[".tmx", ".tsv"]
+
+
 def build(shelf: Shelf, limits: Limits) -> FastAPI:
     def guard(request: Request) -> None:
-        most = kinds.MOST_BYTES if request.url.path.endswith(("/upload", "/glossary")) else _MOST_OF_A_MESSAGE
+        most = _MOST_OF_A_MESSAGE if request.url.path.endswith(("/download", "/delete")) else kinds.MOST_BYTES
         limit_size(request, most, f"The file is over {kinds.MOST_BYTES // 10**6} MB. Split it into smaller files.")
 
     app = new_app(guard)
@@ -50,6 +57,23 @@ def build(shelf: Shelf, limits: Limits) -> FastAPI:
 
         with limits.transfer(limits.visitor(request)):
             return {"terms": await run_in_threadpool(read, await request.body())}
+
+    @app.post("/memory")
+    async def memory(request: Request, name: str, source: str, target: str) -> dict[str, list[Unit]]:
+        """Only read, for the browser to keep: each sentence that has the target language."""
+
+        def read(content: bytes) -> list[Unit]:
+            found = read_memory(read_upload(name[-200:], io.BytesIO(content)))
+            return found.into(parse_language(target), parse_language(source) if source else None)
+
+        with limits.transfer(limits.visitor(request)):
+            return {"units": await run_in_threadpool(read, await request.body())}
+
+    @app.post("/export")
+    def export(request: Request, given: Export) -> Response:
+        with limits.transfer(limits.visitor(request)):
+            units = [{parse_language(tag): cleaned(text) for tag, text in unit.items()} for unit in given.units]
+            return attachment(f"memory{given.suffix}", write_memory(Memory(units), given.suffix))
 
     @app.post("/download")
     def download(request: Request, wanted: Download) -> Response:

@@ -1,4 +1,23 @@
-// The clipboard and storage, which a browser may refuse.
+// The clipboard, storage, requests and downloads, any of which may be refused.
+
+// `body` is a file, or goes as JSON. A failure's message is fit to show.
+export async function post(route, body, headers = {}) {
+  const isFile = body instanceof Blob;
+  const response = await fetch(new URL(route, document.baseURI), {
+    method: "POST",
+    headers: isFile ? headers : { ...headers, "Content-Type": "application/json" },
+    body: isFile ? body : JSON.stringify(body),
+  }).catch(() => Promise.reject(new Error("The server cannot be reached.")));
+  if (!response.ok) throw new Error((await response.json().catch(() => null))?.error ?? "The server failed. Try again.");
+  return response;
+}
+
+export async function saveAttachment(response) {
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
+  link.click();
+  setTimeout(URL.revokeObjectURL, 60_000, link.href);
+}
 
 // Some frames are refused storage. What is kept then lasts as long as the page.
 export function storage(name) {

@@ -1,15 +1,11 @@
 // A file in place of the typed text: sending it, showing it in the form, and saving its translations.
+import { post, saveAttachment } from "./browser.js";
 import { displacedFile, visit } from "./visit.js";
 
 const byId = (id) => document.getElementById(id);
 let sending = null; // The upload under way: { name, request }.
 
-const call = (route, key, body) =>
-  fetch(new URL(`files/${route}`, document.baseURI), {
-    method: "POST",
-    headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/json" },
-    body,
-  }).catch(() => Promise.reject(new Error("The server cannot be reached.")));
+const call = (route, key, body) => post(`files/${route}`, body, { Authorization: `Bearer ${key}` });
 
 export function drawFile() {
   const name = sending?.name ?? visit.file?.name ?? "";
@@ -59,12 +55,7 @@ export function upload(file) {
 export async function download(button) {
   button.ariaBusy = "true";
   try {
-    const response = await call("download", visit.file.key, button.dataset.download);
-    if (!response.ok) throw new Error((await response.json()).error);
-    const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
-    link.click();
-    setTimeout(URL.revokeObjectURL, 60_000, link.href);
+    await saveAttachment(await call("download", visit.file.key, JSON.parse(button.dataset.download)));
   } finally {
     button.ariaBusy = null;
   }

@@ -1,5 +1,6 @@
 // The visitor's terms. They stay in this browser, a list for each target language, and go along with each request.
-import { storage } from "./browser.js";
+import { post, storage } from "./browser.js";
+import { rememberedCount } from "./memory.js";
 import { visit } from "./visit.js";
 
 const byId = (id) => document.getElementById(id);
@@ -9,7 +10,7 @@ let lists = {}; // What storage had no room for is still here.
 const list = () => lists[key()] ?? kept[key()] ?? "";
 
 // A line is "term = translation", or two cells from a spreadsheet, or a term alone that is not to be translated.
-function terms() {
+export function terms() {
   const lines = list().split("\n").map((line) => line.split(/[=\t](.*)/, 2).map((side) => side.trim()));
   return Object.fromEntries(lines.filter(([term]) => term).map(([term, wanted]) => [term, wanted ?? ""]));
 }
@@ -21,9 +22,9 @@ export function termsToSend() {
 }
 
 export function drawGlossary() {
-  const count = Object.keys(terms()).length;
+  const count = Object.keys(terms()).length + rememberedCount();
   if (byId("terms").value !== list()) byId("terms").value = list();
-  byId("open-glossary").textContent = count ? `Glossary (${count.toLocaleString("en")})` : "Glossary";
+  byId("open-glossary").textContent = "Glossary & memory" + (count ? ` (${count.toLocaleString("en")})` : "");
   // A vote is about the models, so they get no help.
   byId("open-glossary").hidden = byId("blind").control.checked && !visit.file;
   byId("glossary").hidden = byId("open-glossary").hidden || byId("open-glossary").ariaExpanded !== "true";
@@ -42,9 +43,7 @@ function keep(text, say) {
 
 async function imported(file, source) {
   const query = new URLSearchParams({ name: file.name, source, target: visit.target });
-  const response = await fetch(new URL(`files/glossary?${query}`, document.baseURI), { method: "POST", body: file });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  const answer = await (await post(`files/glossary?${query}`, file)).json();
   const known = terms(); // What the person has typed wins.
   const added = Object.entries(answer.terms).filter(([term]) => !Object.hasOwn(known, term));
   return added.map(([term, wanted]) => (wanted ? `${term} = ${wanted}` : term));

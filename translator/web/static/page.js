@@ -1,9 +1,11 @@
 // Every action changes the visit and sends it. The server answers with views, and the newest request's are shown.
 import { noteSightings, voteOf } from "./blind.js";
 import { copy } from "./browser.js";
+import { drawCloserLook, listenToSentences, undrawCloserLook } from "./closer_look.js";
 import { download, drawFile, listenForFiles, removeFile, upload } from "./file.js";
 import { drawGlossary, listenToGlossary, termsToSend } from "./glossary.js";
 import { languagePicker } from "./language_picker.js";
+import { drawMemory, listenToMemory, unitsToSend } from "./memory.js";
 import { change, form, place, restore, save, visit } from "./visit.js";
 
 const PAUSE_MILLISECONDS = 300;
@@ -69,9 +71,9 @@ function send(isTyped = false) {
   save();
   // A request that fails makes Gradio reload the page, perhaps in the middle of a word.
   if (!navigator.onLine) return say("You are offline. This will be translated when you are back.");
-  const { link, vote, placed, swappedFrom, displaced, ...sent } = visit;
+  const { link, vote, placed, swappedFrom, displaced, open, undo, ...sent } = visit;
   const text = visit.file ? "" : visit.text.toWellFormed?.() ?? visit.text;
-  parts.send({ visit: { ...sent, text, glossary: termsToSend(), number, is_typed: isTyped } });
+  parts.send({ visit: { ...sent, text, glossary: termsToSend(), memory: unitsToSend(), number, is_typed: isTyped } });
 }
 
 function translate({ scrolls = false, file = { is_cancelled: false } } = {}) {
@@ -101,6 +103,7 @@ function show(next) {
   change(view.visit ?? {});
   drawForm();
   byId("detected").innerHTML = view.status ?? "";
+  undrawCloserLook();
   parts.props.shown = view.results;
   queueMicrotask(afterDrawing); // Gradio draws in a microtask of its own, queued just now.
 }
@@ -119,6 +122,7 @@ function afterDrawing() {
     (lists.findLast((list) => list.ariaLabel === refocus) ?? (refocus && lists[0] || results)).focus({ preventScroll: true });
   }
   noteSightings(results);
+  drawCloserLook(view.is_final);
   if (scrollsToResult || view.vote) {
     results.querySelector(":scope > .notice, .file-bar, .sentence, .working")?.scrollIntoView({ block: "nearest" });
   }
@@ -133,9 +137,12 @@ function drawForm() {
   byId("blind").control.checked = visit.blind && !byId("blind").control.disabled;
   const format = visit.format ?? "text";
   Object.assign(byId("format"), { value: format, hidden: format === "text" && !LOOKS_MARKED_UP.test(visit.text) });
+  const isPolite = parts.languages.some(({ tag, polite }) => polite && tag.split("-")[0] === visit.target.split("-")[0]);
+  Object.assign(byId("formality"), { value: visit.formality, hidden: !isPolite || (byId("blind").control.checked && !visit.file) });
   parts.pickers.forEach((redraw) => redraw());
   drawFile();
   drawGlossary();
+  drawMemory();
   const previews = visit.displaced.map(({ text }, index) => new Option(text.slice(0, 60), index));
   Object.assign(byId("restore"), { hidden: !previews.length, title: previews[0]?.text ?? "" });
   byId("earlier").hidden = previews.length < 2;
@@ -242,8 +249,8 @@ function onChange({ target }) {
   if (target === byId("blind").control) {
     visit.blind = target.checked;
     translate();
-  } else if (target.id === "format") {
-    visit.format = target.value;
+  } else if (["format", "formality"].includes(target.id)) {
+    visit[target.id] = target.value;
     translate();
   } else if (target.id === "columns") {
     translate({ file: { is_cancelled: false, columns: target.value.split(",").map((name) => name.trim()).filter(Boolean) } });
@@ -273,10 +280,11 @@ function onTypingTerms() {
 
 function onKey(event) {
   const isPlain = !(event.altKey || event.ctrlKey || event.metaKey);
+  if (event.defaultPrevented) return;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
     event.preventDefault();
     translate({ scrolls: true });
-  } else if (isPlain && event.target.matches("select") && /^(Arrow|Page|Home$|End$|\S$)/.test(event.key)) {
+  } else if (isPlain && event.target.matches("select:not(#formality)") && /^(Arrow|Page|Home$|End$|\S$)/.test(event.key)) {
     // On a closed list these keys would choose, and so download, each model that they pass. Open it instead.
     event.preventDefault();
     try {
@@ -313,6 +321,8 @@ function start() {
   listenForFiles(takeFiles);
   const source = () => (visit.source === "auto" ? (view.language ?? "") : visit.source);
   listenToGlossary({ onTyping: onTypingTerms, onChange: () => translate(), say, source });
+  listenToMemory({ onChange: () => translate(), say, source });
+  listenToSentences(parts.results, { onChange: () => translate({ file: {} }), say });
   addEventListener("beforeunload", save);
   addEventListener("online", onOnline);
   parts.results.tabIndex = -1;

@@ -16,6 +16,9 @@ function fromLink() {
     detour: null,
     models: {},
     linked_models: link.get("models"),
+    formality: ["formal", "informal"].find((address) => address === link.get("formality")) ?? "auto",
+    open: null, // The sentence that is looked at: { row, slot, draft }.
+    undo: {}, // For each corrected sentence, what the memory had before each correction.
     blind: link.get("blind") === "1",
     placed: null, // The text that a swap or an example last put in the box.
     swappedFrom: null, // The form that a swap turned into `placed`.
@@ -26,8 +29,8 @@ function fromLink() {
 // A frame that is loaded again has a new history entry, and some frames are refused storage. So both keep it.
 const tab = storage("sessionStorage");
 const last = JSON.parse(tab.visit ?? "null");
-const isNewLink = !history.state?.visit && /[?&](text|to|from|via|models|format|blind)=/.test(location.search) && location.search !== last?.link;
-export const visit = history.state?.visit ?? last ?? fromLink();
+const isNewLink = !history.state?.visit && /[?&](text|to|from|via|models|format|formality|blind)=/.test(location.search) && location.search !== last?.link;
+export const visit = { ...fromLink(), ...(history.state?.visit ?? last) };
 
 export function save() {
   try {
@@ -67,5 +70,5 @@ export function restore(earlier) {
 export const displacedFile = isNewLink ? last?.file : null;
 if (isNewLink && last) {
   place(form(fromLink()));
-  Object.assign(visit, fromLink(), { displaced: visit.displaced });
+  Object.assign(visit, fromLink(), { displaced: visit.displaced, undo: visit.undo });
 }

@@ -1,7 +1,7 @@
 """One press of Translate, or one pause in typing, as the series of views that the page shows."""
 
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,12 +12,14 @@ from translator.evaluation.studies.quick_votes import sightings
 from translator.languages import language_name
 from translator.models.cache import SentenceCache
 from translator.progress import Progress
-from translator.results import Translation
+from translator.results import Translation, Verdict
 from translator.service import Translator
 from translator.text.characters import weight
 from translator.text.fragments import FINAL_PUNCTUATION
+from translator.text.grammar import grammar_of
 from translator.text.translating import Outcome
 from translator.translation.glossary import Glossary
+from translator.translation.memory import Memory
 from translator.translation.request import TranslationRequest
 from translator.translation.source import SourceText
 from translator.web.render import notice, render
@@ -27,6 +29,7 @@ from translator.web.translate.visit import DETECT, Column, Visit, build_columns,
 
 _DRAWING_SECONDS = 0.3  # Between two unfinished views. Work that is done sooner shows none, and so does not flicker.
 _DRAWING_FACTOR = 5  # A long text's view waits this many times as long as the last one took to draw.
+_ASSESSED_UNSEEN = 5  # Sentences. With more, the recommended text is there to copy before they are assessed.
 _TELLING_LENGTH = 20  # Characters. The beginning of a sentence often looks like another language.
 _KEEP_TYPING = (
     "This needs new models, and the text may yet turn out to be in another language. Go on typing, or press Translate."
@@ -49,6 +52,7 @@ class Board:
         self._notices = list(text.partial_notes)
         self.best: Translation | None = None
         self.choosing: Progress | None = None
+        self._verdict: Callable[[int], Verdict] | None = None
         try:
             models = linked_choices(visit, text) | visit.models
         except InputError as error:
@@ -60,6 +64,9 @@ class Board:
             visit.models, visit.linked_models = models, None
         self._columns = {column.slot: column for column in build_columns(translator, text, self.via, models)}
         self._glossary = Glossary.of(visit.glossary) if visit.glossary else None
+        self._memory = Memory.of_units(visit.memory, (text.language, text.target)) if visit.memory else None
+        # The page offers the choice only for a target that has one, and keeps it for the next such.
+        self.formality = visit.formality if grammar_of(text.target).marks_politeness else "off"
         self.options = Options(translator, text, models)
         self.is_final = False
 
@@ -78,6 +85,7 @@ class Board:
         *,
         recommends: bool,
         outcomes: SentenceCache[Outcome] | None = None,
+        scores: SentenceCache[Any] | None = None,
     ) -> Iterator[None]:
         """Runs the translation, and pauses whenever a view is worth drawing."""
         routes = {slot: column.route for slot, column in self._columns.items()}
@@ -87,7 +95,10 @@ class Board:
             recommends_at_once=recommends,
             may_download=not self._is_guess,
             outcomes=outcomes,
+            scores=scores,
             glossary=self._glossary,
+            memory=self._memory,
+            formality=self.formality,
         )
         due, has_news = time.monotonic() + _DRAWING_SECONDS, True
         with self._translator.run(replace(request, cancellation=cancellation, cache_scope=scope)) as run:
@@ -99,9 +110,15 @@ class Board:
                     self.choosing, has_news = state.progress, has_news or bool(outcomes)
                 for result in run.results or ():
                     self.best = result.recommended() if recommends and result.recommended else None
+                    self._verdict = result.verdict if recommends else None
+                    for slot, translation in result.translations.items():  # These know their confidence.
+                        column = self._columns[slot]
+                        column.state = replace(column.state, sentences=dict(enumerate(translation.sentences)))
+                    if self.best and not outcomes and len(self.best.sentences) > _ASSESSED_UNSEEN:
+                        yield
                     self.is_final = True
                 # Two whole columns need not wait for the choice between them.
-                are_whole = recommends and all(column.translation for column in self._columns.values())
+                are_whole = recommends and self.columns and all(column.translation for column in self.columns)
                 if self.is_final or (has_news and (are_whole or time.monotonic() >= due)):
                     started = time.monotonic()
                     yield
@@ -120,8 +137,10 @@ class Board:
         columns = columns or self.columns
         texts = {column.slot: column.translation.text for column in columns if column.translation}
         best = self.best.text if self.best else next(iter(texts.values()), None)
-        texts |= {"best": best} if best is not None and self.is_final else {}
-        return View(self.drawn(columns, titles), texts, link_to(self.text, self.via, columns), self.is_final)
+        texts |= {"best": best} if best is not None and (self.best or self.is_final) else {}
+        link = link_to(self.text, self.via, columns)
+        link |= {"formality": self.formality} if self.formality in ("formal", "informal") else {}
+        return View(self.drawn(columns, titles), texts, link, self.is_final)
 
     def drawn(
         self,
@@ -130,8 +149,9 @@ class Board:
         *,
         places: range | None = None,
         file: object = None,
+        is_assessed: bool = True,
     ) -> str:
-        """Of a file, only the sentences at `places`."""
+        """Of a file, only the sentences at `places`. Assessing them takes the models' work."""
         assert self.text.document
         columns, places = columns or self.columns, places or range(len(self.text.document.sentences))
         sentences = [[column.state.sentences.get(place) for place in places] for column in columns]
@@ -139,7 +159,7 @@ class Board:
             "translate/results.html",
             board=self,
             columns=list(zip(columns, titles or [column.title for column in columns], strict=True)),
-            rows=build_rows(self.text, sentences, places),
+            rows=build_rows(self.text, sentences, places, self._verdict if is_assessed and self.is_final else None),
             best=self.best,
             file=file,
             is_reveal=bool(titles),

@@ -6,7 +6,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from translator.cancellation import Cancellation
 from translator.errors import InputError, TranslatorError, as_translator_error
@@ -66,7 +67,10 @@ class FileJob:
         self.id, self.cancellation, self.ended = secrets.token_hex(8), Cancellation(), threading.Event()
         self.file: SourceFile | None = None
         self.outcomes: SentenceCache[Outcome] = last.outcomes if last else SentenceCache(sys.maxsize)
+        self.scores: SentenceCache[Any] = last.scores if last else SentenceCache(sys.maxsize)
         self._board: Board | None = None
+        self._reading = _reading_in(visit)
+        self._read_before = last.file if last and last._reading == self._reading else None  # noqa: SLF001
         self._error: TranslatorError | None = None
         self._notes: list[str] = []
         self._wanted, self._watched = _choices_in(visit), time.monotonic()
@@ -103,12 +107,16 @@ class FileJob:
 
         options: FileOptions = {"via": visit.via, "columns": visit.file.columns, "cancellation": self.cancellation}
         options["admit"] = admit
-        file = jobs.translator.read_file(kept.name, kept.content, visit.target, visit.source, **options)
+        file = self._read_before or jobs.translator.read_file(
+            kept.name, kept.content, visit.target, visit.source, **options
+        )
         jobs.shelf.make_room(kept, memory_for(file))
         self._board = board = Board(jobs.translator, visit, file.text) if file.text.needs_model else None
         self.file = file
         for _ in (
-            board.follow(self.cancellation, kept.deletion, recommends=True, outcomes=self.outcomes) if board else ()
+            board.follow(self.cancellation, kept.deletion, recommends=True, outcomes=self.outcomes, scores=self.scores)
+            if board
+            else ()
         ):
             if time.monotonic() - self._watched > _UNWATCHED_SECONDS:
                 self.cancellation.cancel()
@@ -120,9 +128,11 @@ class FileJob:
             self._watched = time.monotonic()
             is_final, pause = self.ended.wait(pause), _VIEW_SECONDS
             leaving.check()
-            yield self._view(page, is_final)
+            if not is_final or self._board:  # Downloading need not wait until this page is assessed.
+                yield replace(self._view(page, is_final, is_assessed=False), is_final=False)
+        yield self._view(page, is_final, is_assessed=True)
 
-    def _view(self, page: int, is_final: bool) -> View:
+    def _view(self, page: int, is_final: bool, *, is_assessed: bool) -> View:
         if self._error:
             raise self._error
         if self._deletion.is_cancelled:
@@ -138,7 +148,7 @@ class FileJob:
         places = range(start, min(count, start + ROWS_A_PAGE))
         about = FileView(self.id, file, places, count, min(page, last), last, self._notes, is_final)
         if board and file:
-            return View(board.drawn(places=places, file=about), is_final=is_final)
+            return View(board.drawn(places=places, file=about, is_assessed=is_assessed), is_final=is_final)
         return View(render("translate/file_alone.html", file=about), is_final=is_final)
 
     def download(self, version: str, suffix: str | None) -> tuple[str, bytes]:
@@ -163,6 +173,9 @@ def cancelled() -> View:
     return View(notice("The translation is cancelled, here or in another tab. Press Translate to go on with it."))
 
 
+def _reading_in(visit: Visit) -> object:
+    return visit.source, visit.target, visit.via, visit.file and visit.file.columns
+
+
 def _choices_in(visit: Visit) -> object:
-    columns = visit.file and visit.file.columns
-    return visit.source, visit.target, visit.via, visit.detour, dict(visit.models), columns, visit.glossary
+    return _reading_in(visit), visit.detour, dict(visit.models), visit.glossary, visit.memory, visit.formality

@@ -15,6 +15,7 @@ from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.formats import kinds
 from translator.languages import base_language, language_name, native_name, other_names
 from translator.service import Translator
+from translator.text.grammar import grammar_of
 from translator.translation.source import SourceText
 from translator.web.admission import MOST_CHARACTERS
 from translator.web.examples import EXAMPLES
@@ -108,7 +109,7 @@ class Handlers:
                 yield View(render("translate/unchanged.html", text=text))
                 return
             is_blind, has_linked_models = visit.blind and self._can_vote, bool(visit.linked_models)
-            visit.glossary = {} if is_blind else visit.glossary  # A vote is about the models alone.
+            visit.unaided() if is_blind else None
             board = Board(self._translator, visit, text)
             told["visit"] |= visit.model_dump(include={"models", "linked_models"}) if has_linked_models else {}
             for _ in board.follow(cancellation, page or object(), recommends=not is_blind):
@@ -147,6 +148,7 @@ def build(page: gr.Blocks, translator: Translator, votes: QuickVotes, limits: Li
             "common": base_language(tag) in coverage.common_languages,
             "source": tag in sources,
             "target": tag in targets,
+            "polite": grammar_of(tag).marks_politeness,
         }
         for tag in sources | targets
     ]

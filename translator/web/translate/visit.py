@@ -14,6 +14,7 @@ from translator.results import Translation
 from translator.routing.routes import Leg, legs
 from translator.service import Translator
 from translator.translation.events import RouteState
+from translator.translation.formality import Formality
 from translator.translation.request import RouteRequest
 from translator.translation.source import AUTOMATIC, SourceText
 
@@ -43,6 +44,12 @@ class Visit(BaseModel):
     linked_models: str | None = None  # A link's, until the source is known and they can go into `models`.
     blind: bool = False
     glossary: dict[str, str] = {}
+    memory: list[dict[str, str]] = []  # Each is a sentence and its translation, by language.
+    formality: Formality = "auto"
+
+    def unaided(self) -> None:
+        """A vote is about the models alone."""
+        self.glossary, self.memory, self.formality = {}, [], "off"
 
     def settle_languages(self) -> list[str]:
         """A link may give names, or nonsense. Returns what was wrong."""

@@ -1,0 +1,196 @@
+// What can be done with one sentence: point at its words, take another word, edit it, or translate it back.
+import { post } from "./browser.js";
+import { light, passagesOf, routeOf, textOf, unitsBefore, wordAt } from "./counterparts.js";
+import { terms } from "./glossary.js";
+import { canUndo, correct, undo } from "./memory.js";
+import { save, visit } from "./visit.js";
+
+const REST_MILLISECONDS = 80; // A pointer that only passes over a sentence asks nothing of the server.
+const byId = (id) => document.getElementById(id);
+const ask = async (route, body) => (await post(`sentences/${route}`, body)).json();
+const backs = new Map(); // By `backKey`, the runs of a translation back.
+let results, panel, editor, onChange, say;
+let pointing = 0; // Counts moves, so that a late answer lights nothing.
+let pointed = null; // The word that the keys have reached: { element, index }.
+let refocus = null;
+
+const rowOf = (element) => element.closest("[data-source]");
+const openCell = () => visit.open && byId(visit.open.row)?.querySelector(`[data-slot="${visit.open.slot}"]`);
+const backKey = (cell) => JSON.stringify([visit.target, rowOf(cell).dataset.plain, cell.dataset.plain]);
+const make = (name, properties) => Object.assign(document.createElement(name), properties);
+
+// Gradio patches the results element by element, and must find none of ours there.
+export function undrawCloserLook() {
+  if ([panel, editor].some((own) => own.contains(document.activeElement))) refocus = document.activeElement;
+  for (const own of [panel, editor, ...results.querySelectorAll(".back")]) own.remove();
+  pointing += 1;
+  light();
+}
+
+export function drawCloserLook(isFinal = false) {
+  for (const cell of backs.size ? results.querySelectorAll("[data-slot]:not(:has(.back))") : []) {
+    const runs = backs.get(backKey(cell))?.map(({ text, differs }) => (differs ? make("mark", { textContent: text }) : text));
+    if (!runs) continue;
+    const line = make("p", { className: "back" });
+    line.appendChild(make("span", { lang: rowOf(cell).dataset.language, dir: "auto" })).append(...runs);
+    [...cell.querySelectorAll(".sentence, .intermediate")].at(-1).after(line);
+  }
+  for (const button of results.querySelectorAll("[data-undo]")) {
+    const { language, plain } = rowOf(button).dataset;
+    button.textContent = canUndo(language, plain) ? "Undo" : "Forget";
+  }
+  const cell = openCell();
+  if (!cell) return;
+  const row = rowOf(cell);
+  if (visit.open.draft !== undefined) {
+    const field = Object.assign(editor.querySelector("textarea"), { lang: visit.target });
+    if (field.value !== visit.open.draft) field.value = visit.open.draft;
+    if (!cell.contains(editor)) cell.querySelector(".sentence").after(editor);
+  } else {
+    Object.assign(panel.querySelector(".source span"), { textContent: row.dataset.source, lang: row.dataset.language });
+    panel.querySelector(".confidence").textContent = cell.querySelector(".remembered") ? "" : `Confidence ${cell.dataset.confidence}%`;
+    panel.querySelector('[data-do="take"]').hidden = [...row.querySelectorAll("[data-slot]")].every((own) => own.dataset.plain === cell.dataset.plain);
+    if (panel.dataset.text !== cell.dataset.plain) panel.querySelector(".words").replaceChildren();
+    panel.dataset.text = cell.dataset.plain;
+    if (!cell.contains(panel)) cell.append(panel);
+  }
+  if (refocus && document.activeElement === document.body) (refocus.isConnected ? refocus : cell.querySelector(".sentence")).focus({ preventScroll: true });
+  if (isFinal) refocus = null;
+}
+
+function open(cell, draft) {
+  visit.open = cell && { row: rowOf(cell).id, slot: cell.dataset.slot, draft };
+  save();
+  panel.remove();
+  editor.remove();
+  for (const part of panel.querySelectorAll(".words, .trouble")) part.replaceChildren();
+  drawCloserLook();
+}
+
+function keep(cell, text) {
+  const { language, plain } = rowOf(cell).dataset;
+  if (text.trim()) correct(language, plain, text.trim().replace(/\s+/g, " "));
+  open(null);
+  cell.querySelector(".sentence").focus({ preventScroll: true });
+  onChange();
+}
+
+// What is shown may have markup, and what is edited has none. The word is found there by its count.
+function begunBefore(cell, passage, word) {
+  const [start, end] = [word.start, word.end].map((place) => unitsBefore(passage.text, place));
+  const written = passage.text.slice(start, end);
+  const { plain, between } = cell.dataset;
+  const before = plain.split(written).slice(0, passage.text.slice(0, start).split(written).length).join(written);
+  const { plain: source, formality } = rowOf(cell).dataset;
+  return [written, { ...routeOf(cell), texts: [source, ...(between === undefined ? [] : [between]), plain], prefix: before, formality }];
+}
+
+async function offerWords(cell, passage, word) {
+  const [list, [written, begun]] = [panel.querySelector(".words"), begunBefore(cell, passage, word)];
+  const label = make("span", { textContent: `In place of “${written}”: …` });
+  list.replaceChildren(label);
+  const others = (await ask("words", begun)).filter((other) => other !== written);
+  if (!label.isConnected) return;
+  label.textContent = others.length ? `In place of “${written}”:` : `The model has no other word for “${written}”.`;
+  const take = async (other) => keep(cell, await ask("rest", { ...begun, prefix: begun.prefix + other, glossary: terms() }));
+  list.append(...others.map((other) => make("button", { type: "button", className: "chip", textContent: other, onclick: () => busily(take(other)) })));
+}
+
+async function translateBack(cells) {
+  for (const language of new Set(cells.map((cell) => rowOf(cell).dataset.language))) {
+    const own = cells.filter((cell) => rowOf(cell).dataset.language === language);
+    const keys = own.map(backKey);
+    const answers = await ask("back", { language, target: visit.target, pairs: own.map((cell) => [rowOf(cell).dataset.plain, cell.dataset.plain]) });
+    answers.forEach((runs, index) => backs.set(keys[index], runs));
+  }
+  drawCloserLook();
+}
+
+async function busily(work, busy = panel) {
+  busy.ariaBusy = "true";
+  await work.catch((error) => (panel.isConnected ? (panel.querySelector(".trouble").textContent = error.message) : say(error.message)));
+  busy.ariaBusy = null;
+}
+
+// `choose` picks a word of the element's passage.
+async function point(element, choose, { opens = false } = {}) {
+  const [own, cell] = [++pointing, element.closest("[data-slot]")];
+  const isSentence = element.matches(".sentence");
+  if (opens && isSentence) open(cell);
+  const passages = await passagesOf(rowOf(element) ?? element.nextElementSibling);
+  const passage = passages.find((other) => other.element === element && other.text === textOf(element));
+  const word = passage && choose(passage);
+  if (own === pointing) {
+    const source = light(passages, word);
+    if (word && pointed) byId("announcer").textContent = `${Array.from(passage.text).slice(word.start, word.end).join("")}: ${source}`;
+  }
+  if (word && opens && isSentence && cell === openCell()) await offerWords(cell, passage, word);
+}
+
+const passageAt = (target) => target.closest("[data-slot] :is(.sentence, .intermediate span, .source span), .original:has(+ [data-source])");
+const isEditing = () => editor.isConnected && visit.open?.draft !== openCell()?.dataset.plain;
+
+function onMove({ target, clientX, clientY, pointerType }) {
+  if (pointerType === "touch") return;
+  const [element, own] = [passageAt(target), ++pointing];
+  pointed = null;
+  if (!element) return light();
+  // Should it fail, a click will say why.
+  setTimeout(() => own === pointing && point(element, (passage) => wordAt(passage, clientX, clientY)).catch(() => {}), REST_MILLISECONDS);
+}
+
+async function act(action, cell) {
+  if (action === "take") keep(cell, cell.dataset.plain);
+  if (action === "save") keep(cell, visit.open.draft);
+  if (action === "back") await translateBack([...rowOf(cell).querySelectorAll("[data-slot]")]);
+  if (action === "edit") {
+    open(cell, cell.dataset.plain);
+    editor.querySelector("textarea").focus();
+  }
+  if (action === "close" || action === "cancel") {
+    open(null);
+    cell.querySelector(".sentence").focus({ preventScroll: true });
+  }
+}
+
+function onClick({ target, clientX, clientY }) {
+  const [button, element] = [target.closest("button"), passageAt(target)];
+  if (button?.dataset.do) busily(act(button.dataset.do, button.closest("[data-slot]")));
+  if (button?.id === "translate-back") busily(translateBack([...results.querySelectorAll("[data-slot]")]), button);
+  if (button?.matches("[data-undo]")) {
+    undo(rowOf(button).dataset.language, rowOf(button).dataset.plain);
+    button.closest(".cell").querySelector(".sentence").focus({ preventScroll: true });
+    onChange();
+  }
+  if (!element || !getSelection().isCollapsed) return;
+  // Opening may close a panel above, and so move the word from under the pointer.
+  const below = clientY - element.getBoundingClientRect().top;
+  busily(point(element, (passage) => wordAt(passage, clientX, element.getBoundingClientRect().top + below), { opens: !isEditing() }));
+}
+
+function onKey(event) {
+  const { target, key } = event;
+  const cell = target.closest("[data-slot]");
+  if (!cell || event.isComposing || event.altKey) return;
+  const step = { ArrowRight: 1, ArrowLeft: -1 }[key] * (target.dir === "rtl" ? -1 : 1);
+  if (key === "Escape" && visit.open) busily(act("close", openCell() ?? cell));
+  else if (key === "Enter" && target.matches("textarea")) busily(act("save", cell));
+  else if (target.matches(".sentence") && (step || key === "Enter") && !(event.shiftKey || event.ctrlKey || event.metaKey)) {
+    pointed = { element: target, index: pointed?.element === target ? Math.max(0, pointed.index + (step || 0)) : 0 };
+    const reached = pointed;
+    const choose = ({ words }) => words[(reached.index = Math.min(reached.index, words.length - 1))];
+    busily(point(target, choose, { opens: !step && !isEditing() }));
+  } else return;
+  event.preventDefault();
+}
+
+export function listenToSentences(element, callbacks) {
+  [results, { onChange, say }] = [element, callbacks];
+  [panel, editor] = document.importNode(byId("closer-look").content, true).children;
+  results.addEventListener("pointermove", onMove);
+  results.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || ((pointing += 1), light()));
+  results.addEventListener("click", onClick);
+  results.addEventListener("keydown", onKey);
+  editor.addEventListener("input", ({ target }) => ((visit.open.draft = target.value), save()));
+  byId("text").addEventListener("input", () => ((pointing += 1), light()));
+}
