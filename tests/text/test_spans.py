@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from translator.text.numbers import CODE
-from translator.text.spans import find_spans
+from translator.text.spans import _PLAIN, _SPAN, find_spans
 
 
 def protected(text):
@@ -46,3 +48,12 @@ def test_prose_is_not_protected(text):
 @pytest.mark.parametrize("span", ["https://example.com", "a.pdf", "me@e.org"])
 def test_text_without_spaces_around_a_span_is_not_swallowed(span):
     assert protected(f"请打开report文件{span}了解更多。") == [span]
+
+
+PLAIN_PARTS = [*"aXD1ℹ你 \n.,;:!?'’-\"“()«–", "www", "mailto", "localhost", "com", "xD", "Ctrl", "über", ". ", ", "]
+
+
+@settings(max_examples=1_000)
+@given(st.lists(st.sampled_from(PLAIN_PARTS), max_size=7).map("".join))
+def test_what_passes_for_plain_prose_has_no_span(text):
+    assert not (_PLAIN.fullmatch(text) and _SPAN.search(text))

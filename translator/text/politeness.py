@@ -89,7 +89,7 @@ def contrast_in_address(first: str, second: str, language: str) -> tuple[str, st
 
     def word(text: str, address: Address) -> str | None:
         if sites := sites_in(text, language, OTHER[address], "certain", is_quick=True):
-            return min((text[slice(*site.extent)] for site in sites), key=len)
+            return text[slice(*min(sites, key=lambda site: site.is_verb).extent)]
         hint = grammar_of(language).addresses.search(text)
         return hint[0] if hint and address == "formal" else None
 

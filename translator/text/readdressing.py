@@ -43,7 +43,11 @@ class Wording:
         for certainty in certainties:
             found = sites_in(self.words, self.language, wanted, certainty)
             for site in sorted(found, key=lambda site: -min(map(len, site.changes))):
-                if not _overlaps(site.extent, taken) and not _overlaps(self._in_text(site.extent), kept):
+                if twin := next(
+                    (own for own in sites if own.extent == site.extent and own.certainty == "orders"), None
+                ):
+                    sites[sites.index(twin)] = replace(twin, changes=[*twin.changes, *site.changes])
+                elif not _overlaps(site.extent, taken) and not _overlaps(self._in_text(site.extent), kept):
                     sites.append(site)
                     taken += [site.extent, *set.intersection(*({at for at, _ in own} for own in site.changes))]
         return sites
@@ -71,7 +75,9 @@ class Wording:
 
 def readdress(wording: Wording, wanted: Address, *, addressee: Addressee, kept: Sequence[Extent] = ()) -> Rating:
     """None where nothing is to change. The words at `kept` stay as they are."""
-    certainties: list[Certainty] = ["certain", "likely", "orders", "agreeing"]
+    certainties: list[Certainty] = ["certain", "orders", "likely", "agreeing"]
+    if addressee == Addressee.NOBODY:
+        certainties.remove("likely")
     sites = wording.sites(wanted, certainties, kept)[:_MOST_SITES]
     if addressee == Addressee.ALONE and wanted == "informal":
         hints = [hint.span() for hint in grammar_of(wording.language).addresses.finditer(wording.words)]
@@ -87,14 +93,13 @@ def readdress(wording: Wording, wanted: Address, *, addressee: Addressee, kept: 
             rated.update(zip(unrated, (yield unrated), strict=True))
 
     for _ in range(_ROUNDS):
-        usable = certainties if chosen else ["orders"] if addressee == Addressee.NOBODY else ["orders", "likely"]
         # Each site is tried with the others as they stand.
         versions = {
             n: {
                 change: wording.changed((chosen | {n: change}).values(), to_be_judged=True) for change in _choices(site)
             }
             for n, site in enumerate(sites)
-            if site.certainty in usable and len(_choices(site)) > 1
+            if (chosen or site.certainty != "agreeing") and len(_choices(site)) > 1
         }
         yield from rate(text for own in versions.values() for text in own.values())
         last = dict(chosen)

@@ -124,9 +124,16 @@ MENU_GAP = r"\s*+[|·•/]?\s*+"  # Links with no more between them are no sente
 _BEFORE_NEXT_LINK = regex.compile(rf"(?=[^\r\n]{{0,20}}[<\[]){MENU_GAP}(?=<a[ >]|\[[^\[\]]{{1,200}}+\]\()")
 _DIALOGUE_DASH = regex.compile(r" ?[-–—] ?(?=[\p{L}¿¡])")  # After a line break, as subtitle editors send it.
 _SPACED_WORD = regex.compile(r"[\p{Lu}\p{Ll}\d]")
+# Most sentences are words and their punctuation alone. Telling that takes a twentieth of the time of a search.
+_PLAIN_WORD = r"(?![xX]D)[\p{L}\d--\p{Extended_Pictographic}]++"
+_PLAIN = regex.compile(
+    rf"""(?:(?:[¿¡„“"(]?{_PLAIN_WORD}(?:['’-]{_PLAIN_WORD})*+[.,;:!?"“”)]{{0,2}}+|[?!:;«»–])(?:\s++|$))*+""", regex.V1
+)
 
 
 def find_spans(text: str) -> list[Span]:
+    if _PLAIN.fullmatch(text):
+        return []
     spans = [span for match in _SPAN.finditer(text) if (span := _classify(match, text))]
     paired = pair_up(spans)
     return [_settle(span, text, is_paired=index in paired) for index, span in enumerate(spans)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, product, zip_longest
 
 from translator.errors import InputError
-from translator.tables.cells import was_quoted_by_a_spreadsheet
+from translator.tables.cells import unescape_cell, was_quoted_by_a_spreadsheet
 from translator.tables.naming import language_of_label
 from translator.tables.reading import are_keys
 from translator.training.corpus_files import CorpusFiles, read_lines
@@ -58,7 +58,7 @@ class CorpusReader:
         used = [index for index, language in enumerate(self._columns) if language]
         for line, cells in self._rows:
             if len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
-                texts = [cells[index].strip() for index in used]
+                texts = [unescape_cell(cells[index].strip()) for index in used]
                 joined = "".join(texts)
                 if len(texts) - texts.count("") < 2:
                     cause = "an empty side"

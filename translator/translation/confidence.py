@@ -3,25 +3,26 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import regex
 
 from translator.engine.workers import Task
-from translator.models.loaded import LoadedModel
 from translator.results import Sentence, Trust
-from translator.routing.routes import Step
+from translator.routing.routes import Route, Step
 from translator.text.layout import mask, prose_of
 from translator.text.links import Extent, words_of
 from translator.text.rounds import together
 from translator.translation.alignment import located
-from translator.translation.recommendation import Judges, Row, merits_of, rivals_surprises
-from translator.translation.sentence import scored
+from translator.translation.recommendation import Judges, Row, merits_of, rivals_surprises, sureness
+from translator.translation.sentence import scored, surprise_at
 from translator.translation.workspace import Workspace
 
-# In log-odds of a good chrF. Fitted on the same data as the merit.
-_BASE, _MERIT, _AGREEMENT, _ALONE, _WARNING = -2.37, 0.63, 1.12, 0.1, -1.9
+# In log-odds. Fitted to chrF on the merit's validation data, and then shifted so that the threshold lies at a half.
+_BASE, _MERIT, _AGREEMENT, _ALONE, _WARNING = -2.78, 0.6, 1.12, 0.16, -2.0
+# Where the model also translates the other way, its surprise at the source, given the translation, takes a share.
+_BASE_WITH_RETURN, _MERIT_WITH_RETURN, _RETURN = -2.56, 0.39, 0.68
 # A model finds a sentence that it invented nearly as likely without the source: fewer nats a piece than this are
 # owed to the source. Such sentences are too rare to fit on.
 _LEAST_SUPPORT, _UNSUPPORTED = 1.5, -3.0
@@ -31,6 +32,7 @@ _DOUBTFUL_NATS = 2.0  # Of a word that the other route does not have either.
 @dataclass(frozen=True)
 class _Reading:
     support: float
+    returning: float | None
     unlikely: tuple[tuple[str, int], ...]  # Words, each with the number of times that it came before.
 
 
@@ -38,14 +40,17 @@ def assess(row: Row, judges: Judges, space: Workspace) -> Task[list[Trust]]:
     """A remembered sentence is a person's, and only a failed check speaks against it."""
     if row.sentences[0].is_remembered:
         return [Trust(float(not sentence.warnings)) for sentence in row.sentences]
-    steps = (route.steps[-1] for route in row.routes)
-    reading = together(_read(own, step, judges[step], space) for own, step in zip(row.sentences, steps, strict=True))
+    reading = together(_read(own, route, judges, space) for own, route in zip(row.sentences, row.routes, strict=True))
     both: list[Task[Any]] = [rivals_surprises(row, judges, space), reading]
     surprises, readings = yield from together(both)
     texts, trusts = [sentence.text for sentence in row.sentences], []
     for route, merit in enumerate(merits_of(row, surprises)):
         others, own = texts[:route] + texts[route + 1 :], readings[route]
-        odds = _BASE + _MERIT * merit + _WARNING * bool(row.sentences[route].warnings)
+        if own.returning is None:
+            odds = _BASE + _MERIT * merit
+        else:
+            odds = _BASE_WITH_RETURN + _MERIT_WITH_RETURN * merit + _RETURN * sureness(own.returning)
+        odds += _WARNING * bool(row.sentences[route].warnings)
         odds += _AGREEMENT * max(_agreement(texts[route], other) for other in others) if others else _ALONE
         odds += _UNSUPPORTED * max(0, _LEAST_SUPPORT - own.support)
         trusts.append(Trust((1 + math.tanh(odds / 2)) / 2, tuple(_doubtful(texts[route], own, " ".join(others)))))
@@ -61,13 +66,21 @@ def _agreement(one: str, other: str) -> float:
     )
 
 
-def _read(sentence: Sentence, step: Step, model: LoadedModel, space: Workspace) -> Task[_Reading]:
-    source, text = sentence.marked.intermediate or sentence.marked.source, sentence.marked.text
+def _read(sentence: Sentence, route: Route, judges: Judges, space: Workspace) -> Task[_Reading]:
+    marked, model = sentence.marked, judges[step := route.steps[-1]]
+    source, text, back = (
+        marked.intermediate or marked.source,
+        marked.text,
+        Step(step.card, step.target, route.steps[0].source),
+    )
 
     def read() -> Task[_Reading]:
-        given, blind = yield from together(scored(model, step, own, [text]) for own in (source, ""))
+        tasks: list[Task[Any]] = [scored(model, step, source, [text]), scored(model, step, "", [text])]
+        if step.card.translates(back.source, back.target) and (not back.token or model.tokenizer.knows(back.token)):
+            tasks.append(surprise_at(model, back, text, marked.source))
+        given, blind, *returning = yield from together(tasks)
         if not (given and blind):
-            return _Reading(_LEAST_SUPPORT, ())
+            return _Reading(_LEAST_SUPPORT, None, ())
         prose, log_probs = prose_of(text).strip(), given[0].log_probs
         spans, seen, unlikely = located(prose, model.tokenizer.encode_target)[1], Counter[str](), []
         for start, end in words_of(prose):
@@ -78,11 +91,15 @@ def _read(sentence: Sentence, step: Step, model: LoadedModel, space: Workspace) 
             )
             unlikely += [(prose[start:end], seen[prose[start:end]])] * (-sum(inside) > _DOUBTFUL_NATS)
             seen[prose[start:end]] += 1
-        return _Reading((sum(log_probs) - sum(blind[0].log_probs)) / len(log_probs), tuple(unlikely))
+        return _Reading(
+            (sum(log_probs) - sum(blind[0].log_probs)) / len(log_probs), next(iter(returning), None), tuple(unlikely)
+        )
 
-    reading = yield from space.cached(("read", model.version, step.source, step.target), repr((source, text)), read())
+    reading = yield from space.cached(
+        (model.version, step.source, step.target, back.target), repr((marked.source, source, text)), read()
+    )
     # The model would not have chosen the words that it was made to write.
-    return _Reading(_LEAST_SUPPORT, ()) if sentence.readdressed else reading
+    return replace(reading, support=_LEAST_SUPPORT, unlikely=()) if sentence.readdressed else reading
 
 
 def _doubtful(text: str, reading: _Reading, others: str) -> Iterator[Extent]:

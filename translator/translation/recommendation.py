@@ -12,10 +12,9 @@ from translator.results import Sentence
 from translator.routing.routes import Route, Step, handicaps
 from translator.text.characters import weight
 from translator.text.gender import Contrast, Gender, contrast_in_gender, gender_in
-from translator.text.layout import prose_of
 from translator.text.politeness import Address, is_contrary
 from translator.text.rounds import together
-from translator.translation.sentence import scored
+from translator.translation.sentence import surprise_at
 from translator.translation.workspace import Workspace
 
 # A version's merit, in log-odds of being the better. Fitted on validation data of ten set-ups of models.
@@ -100,7 +99,7 @@ def rivals_surprises(row: Row, judges: Judges, space: Workspace) -> Task[list[fl
     for sentence, rival in zip(row.sentences, rivals, strict=True):
         step, theirs, text = row.routes[rival].steps[-1], row.sentences[rival].marked, sentence.marked.text
         read, scope = theirs.intermediate or theirs.source, (judges[step].version, step.source, step.target)
-        tasks.append(space.cached(scope, repr((read, text)), _surprise(judges[step], step, read, text)))
+        tasks.append(space.cached(scope, repr((read, text)), surprise_at(judges[step], step, read, text)))
     return (yield from together(tasks))
 
 
@@ -111,15 +110,12 @@ def merits_of(row: Row, rivals: Sequence[float | None]) -> list[float]:
     def merit(route: int) -> float:
         if not (own := row.sentences[route].surprises):
             return -math.inf
-        surprises = {_OWN: own[-1], _ALL_STEPS: sum(own), _RIVALS: rivals[route] or 0 if is_fair else own[-1]}
-        sureness = -sum(factor * math.log(surprise + _LEAST_SURPRISE) for factor, surprise in surprises.items())
-        return sureness + _LENGTH * (lengths[route] - sum(lengths) / len(lengths)) - _WEAK * row.routes[route].is_weak
+        rival = rivals[route] or 0 if is_fair else own[-1]
+        belief = _OWN * sureness(own[-1]) + _ALL_STEPS * sureness(sum(own)) + _RIVALS * sureness(rival)
+        return belief + _LENGTH * (lengths[route] - sum(lengths) / len(lengths)) - _WEAK * row.routes[route].is_weak
 
     return list(map(merit, range(len(lengths))))
 
 
-def _surprise(model: LoadedModel, step: Step, source: str, text: str) -> Task[float | None]:
-    found = yield from scored(model, step, source, [text])
-    if not found or model.tokenizer.target_vocabulary[model.tokenizer.unknown] in found[0].pieces:
-        return None
-    return -sum(found[0].log_probs) / (weight(prose_of(text).strip()) + 1)
+def sureness(surprise: float) -> float:
+    return -math.log(surprise + _LEAST_SURPRISE)

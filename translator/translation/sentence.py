@@ -6,6 +6,7 @@ from translator.engine.workers import Task
 from translator.languages import base_language
 from translator.models.loaded import LoadedModel
 from translator.routing.routes import Step
+from translator.text.characters import weight
 from translator.text.layout import prose_of
 from translator.text.rounds import Beam, Hypothesis, Request, Result, Work
 from translator.text.terms import Term
@@ -68,6 +69,14 @@ def scored(model: LoadedModel, step: Step, source: str, texts: list[str]) -> Tas
         return None
     (found,) = yield [model.score(step, source, written)]
     return list(found)
+
+
+def surprise_at(model: LoadedModel, step: Step, source: str, text: str) -> Task[float | None]:
+    """In nats a character. None where the model cannot spell it."""
+    found = yield from scored(model, step, source, [text])
+    if not found or model.tokenizer.target_vocabulary[model.tokenizer.unknown] in found[0].pieces:
+        return None
+    return -sum(found[0].log_probs) / (weight(prose_of(text).strip()) + 1)
 
 
 def _beams(model: LoadedModel, step: Step, requests: list[Request]) -> Task[list[Beam]]:
