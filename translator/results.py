@@ -8,7 +8,6 @@ from typing import Any, Generic, Literal, TypeVar
 from translator.errors import TranslatorError
 from translator.languages import ENGLISH, base_language
 from translator.routing.routes import Route, Step
-from translator.text.politeness import Address
 
 SURE = 0.8  # Below this confidence, the runners-up are worth a look.
 DOUBTFUL = 0.5  # Below this confidence, a sentence is flagged. Chosen on validation data.
@@ -66,7 +65,7 @@ class Sentence:
     alternatives: tuple[str, ...] = ()  # The last step's other candidates, the best first.
     language: str | None = None  # Of its source, where that is not the rest of the text's.
     is_remembered: bool = False  # It is the memory's, and no model's.
-    readdressed: Address | None = None  # What it was changed to, where the model wrote the other address.
+    readdressed: str | None = None  # What it was changed to, where the model wrote the other address.
     # For each step, in nats a character. It is empty where some step had no model's work.
     surprises: tuple[float, ...] = field(default=(), repr=False, compare=False)
     trust: Later[Trust] = field(default=Later(lambda: Trust(0)), repr=False, compare=False)

@@ -64,7 +64,8 @@ def test_a_terminal_gets_columns(learnt, capsys):
     print_table([learnt.compare(ANSWER, "fr", via="es"), learnt.compare("[12]", "fr")])
     lines = capsys.readouterr().out.splitlines()
     (place,) = (place for place, line in enumerate(lines) if DIRECT[1] in line and VIA_SPANISH[1] in line)
-    assert (lines[place + 1].strip(), lines[-1]) == (SPANISH[1], "[12]")
+    assert (SPANISH[1] in lines[place + 1], lines[-1]) == (True, "[12]")
+    assert learnt.compare(ANSWER, "fr", via="es").verdicts[0].reason in "\n".join(lines)
 
 
 def test_lines_give_one_object_each(run, starter):

@@ -16,7 +16,7 @@ def test_download_convert_token_both_routes_and_restart_offline(hub, tiny, comma
 
     def route(text, english, *models):
         steps = [{"model": f"Helsinki-NLP/{model}", "token": None} for model in models]
-        sentences = [{"source": QUESTION, "text": text}]
+        sentences = [{"source": QUESTION, "text": text, "remembered": False, "readdressed": None}]
         between = {"via": english and "en", "intermediate": english, "english": english}
         return {"text": text, **between, "steps": steps, "sentences": sentences, "warnings": []}
 
@@ -25,6 +25,10 @@ def test_download_convert_token_both_routes_and_restart_offline(hub, tiny, comma
         assert result["source"].pop("confidence") > 0.5
         assert min(result[kind].pop("seconds") for kind in ("direct", "bridged")) > 0
         assert result.pop("text") in (DIRECT[0], BRIDGED[0])
+        assert [verdict["route"] in result for verdict in result.pop("verdicts")] == [True]
+        for sentence in (result[kind]["sentences"][0] for kind in ("direct", "bridged")):
+            assert sentence.pop("doubtful") == (sentence.pop("confidence") < 0.5)
+            assert all(word in sentence["text"] for word in sentence.pop("doubtful_words"))
         assert result == {
             "source": {"language": "de"},
             "target": "fr",
