@@ -121,7 +121,7 @@ class Translator:
         both = with_models(usual_routes(options.get("via")), options.get("models") or {}, self.models.any_card)
         passed: dict[str, Any] = {name: given for name, given in options.items() if name not in _NOT_OF_A_REQUEST}
         passed |= {"glossary": as_glossary(options.get("glossary")), "memory": as_memory(options.get("memory"))}
-        passed |= {"formality": checked_formality(options.get("formality")), "prefix": options.get("prefix") or ""}
+        passed |= {"formality": checked_formality(options.get("formality")), "prefix": _prefix_in(options)}
         passed |= dict.fromkeys(("recommends_at_once", "spares_weak_routes"), route == "recommended")
         routes = {str(route): both[route]} if route in both else both
         with self.run(TranslationRequest(read(), routes, both.values(), outcomes=outcomes, **passed)) as run:
@@ -179,6 +179,8 @@ class Translator:
         """A file in memory. Calls with the same `outcomes` share their work, such as the bridge's first step."""
         if options.get("via") and options.get("route") == "direct":
             raise InputError("The direct route has no bridge. Leave out route or via.")
+        if options.get("prefix"):
+            raise InputError("A prefix is for a text, and not for a file.")
         file = self.read_file(name, content, target, source, **options)
         given: Options = {"route": "recommended", **options}  # type: ignore[typeddict-unknown-key]
         (result,) = self._results(lambda: [file.text], given, outcomes)
@@ -294,6 +296,12 @@ def _route_in(options: Options) -> RouteOption:
     if (route := options.get("route", "both")) not in get_args(RouteOption):
         raise InputError(f"Unknown route {route!r}. Use one of {', '.join(get_args(RouteOption))}.")
     return route
+
+
+def _prefix_in(options: Options) -> str:
+    if not isinstance(prefix := options.get("prefix") or "", str):
+        raise InputError("Give the prefix as text.")
+    return normalise(prefix.encode(errors="ignore").decode())
 
 
 def for_model(model: str, settings: Settings) -> tuple[Translator, ModelCard]:

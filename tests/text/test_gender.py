@@ -10,6 +10,7 @@ PAIRS = [
     ("es", "Estoy cansada.", "Estoy cansado."),
     ("fr", "Tu es ma meilleure amie.", "Vous êtes mon meilleur ami."),
     ("fr", "Je suis très fatiguée.", "Je suis très fatigué."),
+    ("fr", "La professeur est gentille.", "L'instituteur est gentil."),
     ("it", "Sono stanca.", "Sono stanco."),
     ("nl", "Dit is mijn vriendin.", "Dit is mijn vriend."),
     ("pt", "Estou cansada.", "Estou cansado."),

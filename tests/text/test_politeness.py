@@ -118,6 +118,11 @@ def test_nothing_but_words_is_ever_changed(words, language, is_formal):
         ("ru", "Что ты знаешь?", "informal"),
         ("de", "Sie ist bei euch.", None),
         ("de", "Der Cirque du Soleil kommt.", None),
+        ("de", "Die Tour du monde beginnt.", None),
+        ("de", "Wir sahen Ihre Majestät.", None),
+        ("fr", "Il s'est tu pendant deux rendez-vous.", None),
+        ("fr", "Leur ton agressif surprend.", None),
+        ("cs", "Všichni ti studenti odešli.", None),
         ("it", "Ho sei libri.", None),
         ("pt", "Você está bem?", None),
         ("ja", "元気ですか", None),
@@ -131,4 +136,8 @@ def test_a_sentence_goes_by_its_text_unless_that_is_mixed_or_it_speaks_to_severa
     assert addresses_of(["Wo bist du?", "Komm!", "Kommt ihr mit?"], "de") == ["informal", "informal", None]
     assert addresses_of(["Wo bist du?", "Komm!", "Wo sind Sie?"], "de") == ["informal", None, "formal"]
     assert addresses_of(["Смотрите.", "Дом."], "ru") == ["formal", None]
+    assert addresses_of(["Er rief: „Wo bist du?“", "Komm!"], "de") == ["informal", None]
+    assert addresses_of(["Wo bist du?", "Sie haben ein Auto.", "Wartet hier."], "de") == ["informal", None, None]
+    assert addresses_of(["¿Tienes tu coche?", "Siéntese, señora."], "es") == ["informal", None]
+    assert addresses_of(["Wo sind Sie?", "Sagten Sie „für dich“?"], "de") == ["formal", None]
     assert [prevailing(own) for own in ([None], ["informal", "formal"], ["informal"])] == [None, "formal", "informal"]

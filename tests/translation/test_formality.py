@@ -77,6 +77,27 @@ def test_what_cannot_be_honoured_is_said(starter, learnt):
     assert (left.text, left.warnings) == (several.text, ("This could not be made informal: it says “Sie”.",))
 
 
+@pytest.mark.parametrize(
+    ("source", "text", "expected"),
+    [
+        ('You said "I love you".', "Du sagtest „Ich liebe dich“.", "Sie sagten „Ich liebe dich“."),
+        ("She told her son: I love you.", "Sie sagte ihrem Sohn: Ich liebe dich.", None),
+        ("You like the soupe du jour.", "Sie mögen die Suppe du jour, die er kocht und isst.", None),
+    ],
+)
+def test_unasked_what_others_say_and_what_is_copied_stays(starter, source, text, expected):
+    (step,) = starter.compare("Hello.", "de", "en").direct.steps
+    given = Sentence(source, text), formality.Wish("formal", "de", False, ()), [step]
+    with starter._library.open(step) as model:
+        (result,) = starter._shared.scheduler.finish([formality.addressed(*given, model, starter._shared)])
+    assert (result.text, result.warnings) == (expected or text, ())
+
+
+def test_a_prefix_of_the_other_address_wins_with_a_warning(starter):
+    result = starter.compare("Do you have time?", "de", "en", formality="formal", prefix="Hast du\ud800")
+    assert (result.text[:7], "The prefix is not formal" in " ".join(result.warnings)) == ("Hast du", True)
+
+
 def test_the_command_sets_it_for_text_and_files(command, tmp_path):
     given = "translate", "--to", "fr", "--from", "en", "--formality", "informal"
     result = json.loads(command(*given, "--json", LETTER, TRANSLATOR_MODEL_SOURCE="starter").stdout)

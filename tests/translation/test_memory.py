@@ -14,7 +14,7 @@ from translator.training.alignment import open_readers
 from translator.translation.memory import Memory, cleaned
 from translator.translation.memory_files import read_memory, write_memory
 
-OURS = "Où est l’arrêt, s’il vous plaît ?"
+OURS = "Où est l’arrêt, s’il vous plaît\u202f?"
 TMX = f"""<?xml version="1.0" encoding="UTF-16"?><!DOCTYPE tmx SYSTEM "tmx14.dtd">
 <tmx version="1.4"><header srclang="de-DE"/><body>
 <tu><tuv xml:lang="DE-de"><seg>Wo ist <bpt i="1">&lt;b></bpt>die<ept i="1">&lt;/b></ept>
@@ -71,6 +71,7 @@ def test_a_word_file_gets_it_with_its_formatting(starter, tmp_path):
     [
         ("a.TMX", TMX.encode("utf-16")),
         ("a.tsv", f"{QUESTION}\tAlt.\n\n{QUESTION}\t{OURS}\n".encode()),
+        ("b.csv", f'"Ja, bitte.","Oui, merci."\n{QUESTION},"{OURS}"\n'.encode()),
         ("a.csv", f"Meine Sätze\nGerman;French;Note\r\n{QUESTION};{OURS};x\r\n".encode("utf-8-sig")),
     ],
 )
@@ -88,6 +89,15 @@ def test_a_paragraph_serves_by_sentence_and_other_languages_are_named(learnt):
     ]
     assert memory.find("Merci.", "fr", "de") == "Danke."
     assert "no sentences from German into Spanish" in learnt.compare(QUESTION, "es", "de", memory=memory).warnings[0]
+
+
+def test_a_sentence_of_its_own_outranks_a_paragraphs_and_uneven_ones_are_not_paired():
+    memory = Memory.of({"Go.": "Los.", "Go. Now.": "Geh. Jetzt.", "1. Open it.": "1. Öffnen."})
+    assert [memory.find(text, "en", "de") for text in ("Go.", "Now.", "Open it.")] == ["Los.", "Jetzt.", "Öffnen."]
+    uneven = Memory.of({"It is late. We go home and sleep.": "Weil es spät ist, gehen wir heim. Gute Nacht."})
+    assert uneven.find("It is late.", "en", "de") is None
+    scripts = Memory([{"en": "Go.", "zh": "走吧。"}])
+    assert [scripts.find("Go.", "en", target) for target in ("zh", "zh-Hant")] == ["走吧。", None]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +124,9 @@ def test_what_is_exported_is_imported_unchanged(units, suffix):
 
 def test_the_command_uses_it_and_converts_it_into_what_training_reads(command, tmp_path):
     (tmx := tmp_path / "a.tmx").write_text(TMX, encoding="utf-16")
-    (table := tmp_path / "b.csv").write_text('de,fr\n"- Er sagt ""ja"".","- Il dit ""oui""."\n')
+    (table := tmp_path / "b.csv").write_text(
+        'de,fr\n"- Er sagt ""ja"".",Faux.\n"- Er sagt ""ja"".","- Il dit ""oui""."\n'
+    )
     assert (
         command("translate", "--to", "fr", "--memory", tmx, QUESTION, TRANSLATOR_MODEL_SOURCE="starter").stdout
         == f"{OURS}\n"

@@ -131,6 +131,31 @@ def test_another_word_is_chosen_in_a_file_and_the_download_has_it(starter, visit
     assert "<b>" in written
 
 
+def test_a_draft_or_a_late_answer_never_lands_on_another_sentence_or_target(starter, visit):
+    page, draft = visit(starter, {"text": "Tom hat einen Hund. Danke.", "to": "fr", "from": "de"}), "Mille\u202fmercis"
+    field, held = page.tab.get_by_label("Your translation"), []
+    edit(page, {}, draft, row=1)
+    page.pick(page.target, "Spanish")
+    expect(page.sentences("direct").first).to_have_attribute("lang", "es")
+    expect(field).to_have_count(0)
+    page.pick(page.target, "French")
+    page.translate("Tom hat einen Hund. Danke sehr.")
+    expect(page.tab.locator('[data-plain="Danke sehr."] textarea')).to_have_value(draft)
+    field.press("Enter")
+    expect(page.tab.locator(".remembered")).to_have_count(2)
+    expect(page.sentences("direct").last).to_be_focused()
+    assert page.copied("Copy: Direct").endswith(draft)
+
+    page.tab.route("**/sentences/rest", lambda route: held.append(route))
+    choose(page, {}, "direct", word="Tom")
+    page.tab.locator(".closer-look .chip").first.click()
+    page.translate("Guten Morgen. Tom hat einen Hund.")
+    expect(page.tab.locator('[data-plain="Guten Morgen."]')).to_be_visible()
+    held[0].continue_()
+    expect(page.tab.locator('[data-plain="Tom hat einen Hund."] .remembered')).to_have_count(2)
+    expect(page.tab.locator(".remembered")).to_have_count(2)
+
+
 def test_the_api_takes_the_controls_and_keeps_them_from_the_next_caller(starter, serve):
     client, fields = serve(starter), {"q": "Wo wohnst du? Danke.", "source": "de", "target": "fr"}
     controls = {"formality": "formal", "memory": '{"Danke.": "Mille mercis."}'}

@@ -16,6 +16,6 @@ def memory(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .tmx file, or a .tsv file to train on.")],
 ) -> None:
     """Join translation memories, or convert one."""
-    joined = Memory([unit for file in files for unit in open_memory(file).units])
+    joined = Memory([unit for file in files for unit in open_memory(file).units]).without_superseded()
     outputs.save(output, write_memory(joined, output.suffix))
     console.say(console.printable(f"Wrote {len(joined.units):,} sentence(s) to {output}."))

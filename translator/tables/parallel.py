@@ -1,5 +1,7 @@
 """A table with a column for each language, as glossaries and translation memories are."""
 
+import csv
+
 from translator.errors import InputError
 from translator.languages import base_language
 from translator.tables.naming import language_of_label
@@ -42,7 +44,7 @@ def _with_header(upload: Upload) -> Upload | None:
     text = upload.text()
     first = text.lstrip().splitlines()[0]
     for separator in "\t;,":
-        cells = [cell.strip('" ') for cell in first.split(separator)]
+        cells = [cell.strip() for cell in next(csv.reader([first[:20_000]], delimiter=separator))]
         is_pair = len(cells) == 2 or (len(cells) == 4 and all(map(_role, cells[2:])))
         if is_pair and all(cells) and not all(map(_role, cells[:2])):
             header = separator.join([SOURCE, TARGET, "first code", "second code"][: len(cells)])

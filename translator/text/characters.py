@@ -22,6 +22,7 @@ _INVISIBLE = regex.compile(INVISIBLE, regex.V1)
 _ABNORMAL = regex.compile(rf"(?P<invisible>{INVISIBLE})|\P{{M}}[\p{{M}}\u1160-\u11ff]+", regex.V1)
 # Composing sorts a run of marks in quadratic time. No writing needs more in a row than this (UAX 15, stream-safe text).
 _MANY_MARKS = regex.compile(r"(\p{M}{30})")
+_BREAKING_SPACE = regex.compile(r"[^\S\u00a0\u202f]++")
 NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]++")
 UNSPACED_OR_HANGUL = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")  # Words in these run on into what follows.
 _SYLLABLE = regex.compile(rf"[{CJK}\p{{Hangul}}]")
@@ -31,6 +32,11 @@ _SETS_CLOSE = regex.compile(rf"[{CJK}{WIDE_PUNCTUATION}]")
 def normalise(text: str) -> str:
     """The text as a model should read it: composed, and without invisible characters."""
     return "".join(unicodedata.normalize("NFC", part) for part in _MANY_MARKS.split(_INVISIBLE.sub("", text)))
+
+
+def on_one_line(text: str) -> str:
+    """With single spaces. No-break spaces stay."""
+    return _BREAKING_SPACE.sub(" ", text).strip()
 
 
 def normal_view(text: str) -> tuple[str, Sequence[int]]:

@@ -40,6 +40,11 @@ def contrast_in_gender(first: str, second: str, language: str, source: Gender | 
         return Contrast(pair, ("masculine", "feminine"))
     if pair := _pair_in(second, first, language, is_about_a_person=bool(source)):
         return Contrast((pair[1], pair[0]), ("feminine", "masculine"))
+    one, other = gender_in(first, language), gender_in(second, language)
+    if one and other and one != other and (ours := _persons(first, language, one)):  # In other words altogether.
+        return (
+            Contrast((min(ours), min(theirs)), (one, other)) if (theirs := _persons(second, language, other)) else None
+        )
     return None
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 import regex
 
 from translator.languages import base_language
+from translator.text.characters import QUOTES
 from translator.text.grammar import Grammar, Rule, grammar_of
 from translator.text.grammar.endings import Lexicon, lexicon_of
 from translator.text.links import Extent
@@ -18,6 +19,7 @@ Certainty = Literal["certain", "likely", "orders", "agreeing"]
 Change = tuple[tuple[Extent, str], ...]  # A word's replacement, and that of its verb.
 OTHER: dict[Address, Address] = {"formal": "informal", "informal": "formal"}
 _TABLE = regex.compile(r"\{(\w+)\}")
+_QUOTATION = regex.compile(rf"[{QUOTES}][^{QUOTES}]*+[{QUOTES}]|(?<=\w+ \w+ \w+ ?): .*+")
 _SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?:])[^\p{L}\p{N}]*$|[\"„“«¿¡] ?$")
 
 
@@ -126,16 +128,49 @@ def is_to_several(text: str, language: str) -> bool:
     return bool(grammar_of(language).plural.search(text))
 
 
+def quotations_in(text: str) -> list[Extent]:
+    """Someone else speaks there, to someone else than the reader."""
+    return [(0, len(text))] if _is_half_quoted(text) else [found.span() for found in _QUOTATION.finditer(text)]
+
+
+def _is_half_quoted(text: str) -> bool:
+    return sum(map(text.count, QUOTES)) % 2 == 1
+
+
+def to_the_reader(sentences: Iterable[str]) -> Iterator[str]:
+    """Each without its quotations, which may run over several."""
+    is_quoted = False
+    for sentence in sentences:
+        is_half = _is_half_quoted(sentence)
+        yield "" if is_quoted or is_half else _QUOTATION.sub(" ", sentence)
+        is_quoted ^= is_half
+
+
 def addresses_of(sentences: Sequence[str], language: str) -> list[Address | None]:
     """A sentence that does not show how it addresses the reader goes by the rest of its text, if that agrees."""
-    own = [address_in(sentence, language) for sentence in sentences]
-    common = next(iter(shown)) if len(shown := set(own) - {None}) == 1 else None
-    if common and own.count(common) == 1:  # One word's ending is too little to go by.
-        sites = sites_in(sentences[own.index(common)], language, OTHER[common], "certain", is_quick=True)
-        common = None if len(sites) == 1 and sites[0].is_verb else common
+    own, grammar = [address_in(sentence, language) for sentence in sentences], grammar_of(language)
+    spoken = list(to_the_reader(sentences)) if any(own) else []
+    telling = [
+        (text, address)
+        for text, address in zip(spoken, own, strict=False)
+        if address and shows(text, language, address)
+    ]
+    if len({address for _, address in telling}) != 1:
+        return own
+    text, common = telling[0]
+    sites = sites_in(text, language, OTHER[common], "certain", is_quick=True)
+    if len(telling) == len(sites) == 1 and sites[0].is_verb:  # One word's ending is too little to go by.
+        return own
+
+    def may_follow(text: str) -> bool:
+        """Not if it has so much as an ending of the other kind, or may be polite without showing it."""
+        is_hidden = grammar.is_polite_in_third_person or grammar.addresses.search(text)
+        is_other = any(rule.pattern.search(text) for rule in grammar.rules(common, "certain"))
+        return bool(text) and not (is_other or is_to_several(text, language) or (common == "informal" and is_hidden))
+
     return [
-        address or (None if not common or is_to_several(sentence, language) else common)
-        for address, sentence in zip(own, sentences, strict=True)
+        address or (common if sentence == text and may_follow(text) else None)
+        for address, sentence, text in zip(own, sentences, spoken, strict=True)
     ]
 
 

@@ -16,7 +16,7 @@ Rating = Generator[list[str], list[float], str | None]  # It yields versions, an
 # Nats by which a doubtful word's change may be less likely, since a model has a favourite address. Chosen on Tatoeba.
 _MARGINS = {"formal": 9.0, "informal": 6.0}
 _MARGIN_IN_DOUBT = 2.5  # Where the source may address nobody, or the word may be any third person's.
-_MOST_LOSS = 9.0  # For each word, where the source seems to address nobody.
+_MOST_LOSS = 9.0  # For each word, where nobody asked for a change, or the source seems to address nobody.
 _ROUNDS = 2
 _MOST_SITES = 40
 _CHANGED = "\0"
@@ -73,7 +73,9 @@ class Wording:
         return self.places[extent[0]], self.places[extent[1] - 1] + 1
 
 
-def readdress(wording: Wording, wanted: Address, *, addressee: Addressee, kept: Sequence[Extent] = ()) -> Rating:
+def readdress(
+    wording: Wording, wanted: Address, *, addressee: Addressee, is_asked: bool = True, kept: Sequence[Extent] = ()
+) -> Rating:
     """None where nothing is to change. The words at `kept` stay as they are."""
     certainties: list[Certainty] = ["certain", "orders", "likely", "agreeing"]
     if addressee == Addressee.NOBODY:
@@ -109,7 +111,7 @@ def readdress(wording: Wording, wanted: Address, *, addressee: Addressee, kept: 
         if (chosen := {n: change for n, change in chosen.items() if change}) == last:
             break
     text = wording.changed(chosen.values())
-    if chosen and addressee == Addressee.NOBODY:  # An order, or else a noun that looks like a verb.
+    if chosen and (addressee == Addressee.NOBODY or not is_asked):  # A rule may have taken a noun for a verb.
         yield from rate([wording.text, text])
         return text if rated[wording.text] - rated[text] < _MOST_LOSS * sum(map(len, chosen.values())) else None
     return text if chosen else None

@@ -7,6 +7,7 @@ from itertools import accumulate, chain, pairwise
 
 from translator.formats.segments import Parsed, Segment, segments_in
 from translator.results import Sentence
+from translator.text.characters import on_one_line
 from translator.text.leftovers import covered_in, note_on_prose
 from translator.text.passage import Passage, split_text
 from translator.text.politeness import Address, addresses_of
@@ -67,7 +68,7 @@ class Document:
 
     def plain(self, place: int, text: str | None = None) -> str:
         """The sentence, or a translation of it, as a reader sees it: without its format's markup."""
-        return " ".join(self._segments[place].plain(self.sentences[place] if text is None else text).split())
+        return on_one_line(self._segments[place].plain(self.sentences[place] if text is None else text))
 
     def shown(self, place: int, marked: Sentence) -> Sentence:
         """The sentence with its format's own markup, as people and programs get it."""

@@ -9,7 +9,7 @@ import regex
 
 from translator.engine.workers import Task
 from translator.errors import InputError
-from translator.languages import language_name
+from translator.languages import ENGLISH, base_language, language_name
 from translator.models.loaded import LoadedModel
 from translator.results import Sentence
 from translator.routing.routes import Step
@@ -25,7 +25,8 @@ from translator.translation.workspace import Workspace
 
 Formality = Literal["auto", "formal", "informal", "off"]
 UNCHANGED = "This could not be made {}: it says “{}”."
-_NAME = regex.compile(r"\m\p{Lu}\p{Ll}{3,}+")
+_NAME, _TWO_WORDS = regex.compile(r"\m\p{Lu}\p{Ll}{3,}+"), regex.compile(r"\m(?=(\p{L}++ \p{L}++))")
+_CLEAR_MAJORITY = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ def checked_formality(given: str | None) -> Formality:
     raise InputError(f"Unknown formality {given!r}. Use one of {', '.join(choices)}.")
 
 
-def note_on(formality: Formality, target: str) -> str | None:
+def note_on(formality: Formality, target: str, prefix: str) -> str | None:
     """Where it cannot be honoured at all."""
-    if formality in ("auto", "off") or grammar_of(target).marks_politeness:
+    if formality != "formal" and formality != "informal":
         return None
-    return f"Formality cannot be set for {language_name(target)}, so the translation is as the model wrote it."
+    if not grammar_of(target).marks_politeness:
+        return f"Formality cannot be set for {language_name(target)}, so the translation is as the model wrote it."
+    is_overruled = politeness.is_contrary(prefix, target, formality)
+    return f"The prefix is not {formality}, and its sentence follows it." if is_overruled else None
 
 
 def wanted_in(document: Document, formality: Formality, target: str) -> list[Address | None]:
@@ -60,25 +64,31 @@ def wanted_in(document: Document, formality: Formality, target: str) -> list[Add
 
 
 def strays(documents: Sequence[Document], done: Sequence[Sentence], languages: tuple[str, str]) -> dict[int, Address]:
-    """Where a text's translation uses both addresses: by place, the sentences to give the prevailing one."""
+    """Where a source cannot tell, and its translation uses both addresses: by place, those to give the usual one."""
     (source, target), numbered, found = languages, iter(enumerate(done)), dict[int, Address]()
+    if grammar_of(source).marks_politeness or not grammar_of(target).marks_politeness:
+        return found
 
-    def shown(sentence: Sentence) -> set[Address]:
+    def shown(text: str, original: str) -> set[Address]:
         """A German sentence that begins with "Sie" is told by its source."""
-        own = {address for address in politeness.OTHER if politeness.shows(sentence.text, target, address)}
-        is_hinted = grammar_of(target).addresses.search(sentence.text) and politeness.may_address(
-            sentence.source, source
-        )
-        return own or ({"formal"} if is_hinted else set())
+        own = {address for address in politeness.OTHER if politeness.shows(text, target, address)}
+        is_hinted = not own and grammar_of(target).addresses.search(text) and politeness.may_address(original, source)
+        return {"formal"} if is_hinted else own
 
-    for document in documents if grammar_of(target).marks_politeness else ():
+    for document in documents:
         sentences = dict(islice(numbered, len(document.sentences)))
-        if all(document.addresses):
-            continue
-        addresses = {p: shown(s) for p, s in sentences.items() if not politeness.is_to_several(s.source, source)}
+        spoken = zip(sentences, politeness.to_the_reader(document.sentences), strict=True)
+        addresses = {
+            place: shown(next(politeness.to_the_reader([sentences[place].text])), original)
+            for place, original in spoken
+            if original and not politeness.is_to_several(original, source)
+        }
+        used = [address for own in addresses.values() for address in own]
         # A person's own sentences say best which address they want.
         remembered = [address for p, own in addresses.items() if sentences[p].is_remembered for address in own]
-        if wanted := politeness.prevailing(remembered or [address for own in addresses.values() for address in own]):
+        wanted = politeness.prevailing(remembered or used)
+        # Another language than English may mark what the model has followed. Then only a few strays are slips.
+        if wanted and (base_language(source) == ENGLISH or used.count(wanted) >= _CLEAR_MAJORITY * len(used)):
             found |= {place: wanted for place, own in addresses.items() if own - {wanted}}
     return found
 
@@ -91,20 +101,30 @@ def addressed(
     sources = [(sentence.source, steps[0].source), (read, step.source)]
     addressee = politeness.addressee_in((prose_of(text), language) for text, language in dict.fromkeys(sources))
     is_plural = any(politeness.is_to_several(*own) for own in (*sources, (sentence.text, wish.language)))
+    is_plural &= not politeness.shows(sentence.source, steps[0].source, "informal")
     is_left = is_plural and (wish.address == "informal" or not wish.is_asked)  # There is no rule for the plural.
     is_missed = wish.is_asked and grammar_of(wish.language).has_familiar_plural
     if (is_left and not is_missed) or not _is_due(sentence, wish, addressee):
         return sentence
 
     def kept_in(text: str) -> list[Extent]:
-        """Names too: Perez is no verb."""
-        asked = [sentence.text[slice(*extent)] for extent in wish.kept]
-        words = filter(None, [*asked, *_NAME.findall(sentence.source)])
-        return [found.span() for word in words for found in regex.finditer(rf"(?<!\w){regex.escape(word)}(?!\w)", text)]
+        """What is copied from the source too, such as Perez or soupe du jour; and unasked, what others say."""
+        copied = (own for own in _TWO_WORDS.findall(sentence.source) if own in text)
+        words = [sentence.text[slice(*extent)] for extent in wish.kept] + _NAME.findall(sentence.source)
+        words += (own for own in copied if not politeness.may_address(own, steps[0].source))
+        found = (
+            regex.finditer(rf"(?<!\w){regex.escape(word)}(?!\w)", text) for word in set(words) if word and word in text
+        )
+        is_told = wish.is_asked or politeness.shows(sentence.source, steps[0].source, wish.address)
+        return [own.span() for matches in found for own in matches] + (
+            [] if is_told else politeness.quotations_in(text)
+        )
 
     def rewrite() -> Task[str | None]:
         wording = Wording.of(sentence.text, wish.language)
-        work = readdress(wording, wish.address, addressee=addressee, kept=kept_in(sentence.text))
+        work = readdress(
+            wording, wish.address, addressee=addressee, is_asked=wish.is_asked, kept=kept_in(sentence.text)
+        )
         try:
             versions = next(work)
             while found := (yield from scored(model, step, read, versions)):
@@ -115,7 +135,9 @@ def addressed(
         return None
 
     scope = model.version, step.source, step.target, wish, addressee
-    text = None if is_left else (yield from space.cached(scope, repr((read, sentence.text)), rewrite()))
+    text = (
+        None if is_left else (yield from space.cached(scope, repr((sentence.source, read, sentence.text)), rewrite()))
+    )
     if text:
         sentence = replace(sentence, text=text, readdressed=wish.address, alternatives=())
     wording = Wording.of(sentence.text, wish.language)

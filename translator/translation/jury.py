@@ -93,7 +93,10 @@ class Jury:
             elif self._formality == "auto" and len(versions) > 1 and len(addresses) > 1 and not any(addresses):
                 # Each route is consistent in itself, and so must the mix of them be.
                 shown = (politeness.address_in(sentence.text, target) for sentence in versions[0].sentences)
-                addresses = [politeness.prevailing(shown)] * len(addresses)
+                usual, spoken = politeness.prevailing(shown), politeness.to_the_reader(document.sentences)
+                addresses = [
+                    usual if text == own else None for text, own in zip(spoken, document.sentences, strict=True)
+                ]
             by_place = zip(*(version.sentences for version in versions), strict=True)
             rows += map(partial(Row, self._routes), by_place, addresses)
         return rows

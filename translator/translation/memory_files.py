@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 GivenMemory = Memory | Mapping[str, str] | str | Path
 MOST_BYTES = 200 * 2**20
 _NATIVE_CODE = ("bpt", "ept", "it", "ph", "ut")  # These hold the markup of the file that a sentence came from.
-_PLACEHOLDER = re.compile(r"\{[\w{}]*\}|%\S{1,20}|\$\{?\w+\}?")
+_PLACEHOLDER = re.compile(r"\{[^\\]*\}|%\S{1,20}|\$\{?\w+\}?")
+_BREAK = re.compile(r"(?i)<(?:br|tab|lb)\b|\\(?:n|t|line|tab)\b|\n")
 
 
 def as_memory(given: GivenMemory | None) -> Memory | None:
@@ -90,7 +91,8 @@ def _from_tmx(upload: Upload) -> Iterator[Unit]:
 
 def _text_of(element: "Element") -> str:
     if str(element.tag).rpartition("}")[2] in _NATIVE_CODE or not isinstance(element.tag, str):
-        return element.text or "" if _PLACEHOLDER.fullmatch(element.text or "") else ""
+        code = element.text or ""
+        return code if _PLACEHOLDER.fullmatch(code) else " " * bool(_BREAK.search(code))
     return (element.text or "") + "".join(_text_of(child) + (child.tail or "") for child in element)
 
 

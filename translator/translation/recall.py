@@ -26,8 +26,8 @@ def recall(memory: Memory, document: Document, place: int, languages: tuple[str,
     faults = checks.check(source, text, (base_language(languages[0]), base_language(languages[1])))
     warnings = [checks.FOR_PEOPLE.get(fault.warning, fault.warning) for fault in faults]
     labels = {mark: document.plain(place, mark) for mark in MARK.findall(document.sentences[place])}
-    for mark, label in sorted(labels.items(), key=lambda item: -len(item[1])):
-        if label:
+    for mark, written in sorted(labels.items(), key=lambda item: -len(item[1])):
+        if label := written if written in text else written.strip("`"):
             whole_word = regex.search(rf"(?<!\w){regex.escape(label)}(?!\w)", text)
             at = whole_word.start() if whole_word else text.find(label)
             text = text if at < 0 else text[:at] + mark + text[at + len(label) :]

@@ -12,7 +12,7 @@ from translator.results import Sentence
 from translator.routing.routes import Route, Step, handicaps
 from translator.text.characters import weight
 from translator.text.gender import Contrast, Gender, contrast_in_gender, gender_in
-from translator.text.politeness import Address, is_contrary
+from translator.text.politeness import Address, is_contrary, may_address, shows
 from translator.text.rounds import together
 from translator.translation.sentence import surprise_at
 from translator.translation.workspace import Workspace
@@ -42,6 +42,13 @@ class Row:
     def languages(self) -> tuple[str, str]:
         return self.routes[0].steps[0].source, self.routes[0].steps[-1].target
 
+    @property
+    def all_address(self) -> bool:
+        is_told = self.address and shows(self.sentences[0].source, self.languages[0], self.address)
+        return bool(is_told) or all(
+            own.readdressed or may_address(own.text, self.languages[1]) for own in self.sentences
+        )
+
     @cached_property
     def gender(self) -> Gender | None:
         return gender_in(self.sentences[0].source, self.languages[0])
@@ -67,7 +74,11 @@ def shortlist(row: Row) -> tuple[list[int], str | None]:
     rules: dict[str, Sequence[int]] = {
         "The other version failed a check": [bool(sentence.warnings) for sentence in row.sentences],
         "The other route has a weaker model": handicaps(row.routes),
-        f"Keeps the {row.address} address": [is_contrary(text, target, row.address) for text in texts],
+        f"Keeps the {row.address} address": [
+            # Or it is the only one to address anyone, and did so wrongly: then it has misread its source.
+            is_contrary(own.text, target, row.address) or bool(own.readdressed and not row.all_address)
+            for own in row.sentences
+        ],
         f"Keeps the source's {gender}": [bool(gender) and genders.get(text, gender) != gender for text in texts],
     }
     for rule, faults in rules.items():

@@ -94,7 +94,7 @@ def translate_by(
         raise failure
     slowness = (w for step, model in zip(route.steps, models, strict=True) for w in space.library.slowness(step, model))
     unused = [own.note_on(*languages) for own in (request.glossary, request.memory) if own]
-    unused.append(formality.note_on(request.formality, target))
+    unused.append(formality.note_on(request.formality, target, request.prefix))
     warnings = tuple(dict.fromkeys(filter(None, [*route.warnings, *slowness, *foreign.model_warnings, *unused])))
     remaining = map(done.__getitem__, range(len(done)))
 

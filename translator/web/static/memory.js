@@ -5,49 +5,52 @@ import { save, visit } from "./visit.js";
 const MOST_BYTES = 2_000_000; // With a file, all go along with each request, which may have 3 MB.
 const byId = (id) => document.getElementById(id);
 const kept = storage("localStorage");
-const key = () => `memory ${visit.target}`;
+const key = (target = visit.target) => `memory ${target}`;
 let lists = {}; // Parsed, and with what storage had no room for.
 let tell = () => {};
 
-// Each is [language, source, translation].
-const entries = () => (lists[key()] ??= JSON.parse(kept[key()] ?? "[]"));
+// Each is [language, source, translation, whether it was corrected here].
+const entries = (target) => (lists[key(target)] ??= JSON.parse(kept[key(target)] ?? "[]"));
 const asUnit = ([language, source, text]) => ({ [language]: source, [visit.target]: text });
-const nameOf = (language, source) => `${visit.target} ${language} ${source}`;
+const nameOf = ([language, source]) => `${language.split("-")[0]} ${source.replace(/\s+/g, " ")}`;
 export const rememberedCount = () => entries().length;
 
-function keep(next) {
+function keep(next, target) {
   const written = JSON.stringify(next);
   if (new Blob([written]).size > MOST_BYTES) {
     throw new Error(`The page's memory holds ${MOST_BYTES / 1e6} MB, and that would be more. For a larger one, use "translator translate --memory".`);
   }
-  lists[key()] = next;
+  lists[key(target)] = next;
   try {
-    if (next.length) kept[key()] = written;
-    else delete kept[key()];
+    if (next.length) kept[key(target)] = written;
+    else delete kept[key(target)];
   } catch {
     tell("The browser has no room for the memory, so it lasts only until the page is closed. Export it.");
   }
 }
 
-// Without `text`, the sentence is forgotten. It returns what was there.
-function put(language, source, text) {
-  const isOwn = (entry) => entry[0].split("-")[0] === language.split("-")[0] && entry[1] === source;
-  const earlier = entries().findLast(isOwn)?.[2] ?? null;
-  keep([...entries().filter((entry) => !isOwn(entry)), ...(text ? [[language, source, text]] : [])]);
-  return earlier;
+// A sentence is { target, language, source }.
+const find = ({ target, language, source }) => entries(target).findLast((entry) => nameOf(entry) === nameOf([language, source])) ?? null;
+const historyOf = ({ target, language, source }) => (visit.undo[`${target} ${nameOf([language, source])}`] ??= []);
+
+function put(sentence, entry) {
+  const name = nameOf([sentence.language, sentence.source]);
+  keep([...entries(sentence.target).filter((other) => nameOf(other) !== name), ...(entry ? [entry] : [])], sentence.target);
 }
 
-export function correct(language, source, text) {
-  const earlier = put(language, source, text.toWellFormed?.() ?? text);
-  (visit.undo[nameOf(language, source)] ??= []).push(earlier);
+export function correct(sentence, written) {
+  const [earlier, text] = [find(sentence), written.toWellFormed?.() ?? written];
+  put(sentence, [sentence.language, sentence.source, text, true]);
+  historyOf(sentence).push({ earlier, text });
   save();
 }
 
-export const canUndo = (language, source) => Boolean(visit.undo[nameOf(language, source)]?.length);
+// Not what was imported, or corrected in another tab since.
+export const canUndo = (sentence) => Boolean(find(sentence)) && historyOf(sentence).at(-1)?.text === find(sentence)[2];
 
-// A sentence that was not corrected in this tab is forgotten.
-export function undo(language, source) {
-  put(language, source, visit.undo[nameOf(language, source)]?.pop());
+// What cannot be undone is forgotten.
+export function undo(sentence) {
+  put(sentence, canUndo(sentence) ? historyOf(sentence).pop().earlier : null);
   save();
 }
 
@@ -70,8 +73,11 @@ async function importFrom(file, source) {
   const query = new URLSearchParams({ name: file.name, source, target: visit.target });
   const { units } = await (await post(`files/memory?${query}`, file)).json();
   const added = units.map((unit) => [...Object.entries(unit)[0], Object.values(unit)[1]]);
-  const known = new Set(entries().map((entry) => nameOf(...entry))); // What the person has corrected wins.
-  keep([...added.filter((entry) => !known.has(nameOf(...entry))), ...entries()]);
+  const corrected = new Set(entries().filter((entry) => entry[3]).map(nameOf)); // These win.
+  const taken = added.filter((entry) => !corrected.has(nameOf(entry)));
+  keep([...new Map([...entries(), ...taken].map((entry) => [nameOf(entry), entry])).values()]);
+  const passedOver = added.length - taken.length;
+  return `Imported ${taken.length.toLocaleString("en")} sentence(s).${passedOver ? ` For ${passedOver} more, your own corrections stay.` : ""}`;
 }
 
 export function listenToMemory({ onChange, say, source }) {
@@ -88,8 +94,12 @@ export function listenToMemory({ onChange, say, source }) {
     }
   });
   byId("memory-chooser").addEventListener("change", async ({ target }) => {
-    await importFrom(target.files[0], source()).then(onChange, sayWhy);
+    await importFrom(target.files[0], source()).then((said) => (onChange(), say(said)), sayWhy);
     target.value = "";
   });
-  addEventListener("storage", ({ key }) => (key ? delete lists[key] : (lists = {}), drawMemory())); // By another tab.
+  addEventListener("storage", (event) => {
+    if (event.key && !event.key.startsWith("memory ")) return;
+    lists = {}; // Another tab has changed it.
+    if ([key(), null].includes(event.key)) onChange();
+  });
 }

@@ -71,7 +71,7 @@ function send(isTyped = false) {
   save();
   // A request that fails makes Gradio reload the page, perhaps in the middle of a word.
   if (!navigator.onLine) return say("You are offline. This will be translated when you are back.");
-  const { link, vote, placed, swappedFrom, displaced, open, undo, ...sent } = visit;
+  const { link, vote, placed, swappedFrom, displaced, open, drafts, undo, ...sent } = visit;
   const text = visit.file ? "" : visit.text.toWellFormed?.() ?? visit.text;
   parts.send({ visit: { ...sent, text, glossary: termsToSend(), memory: unitsToSend(), number, is_typed: isTyped } });
 }
@@ -321,7 +321,7 @@ function start() {
   listenForFiles(takeFiles);
   const source = () => (visit.source === "auto" ? (view.language ?? "") : visit.source);
   listenToGlossary({ onTyping: onTypingTerms, onChange: () => translate(), say, source });
-  listenToMemory({ onChange: () => translate(), say, source });
+  listenToMemory({ onChange: () => translate({ file: {} }), say, source });
   listenToSentences(parts.results, { onChange: () => translate({ file: {} }), say });
   addEventListener("beforeunload", save);
   addEventListener("online", onOnline);

@@ -17,7 +17,8 @@ function fromLink() {
     models: {},
     linked_models: link.get("models"),
     formality: ["formal", "informal"].find((address) => address === link.get("formality")) ?? "auto",
-    open: null, // The sentence that is looked at: { row, slot, draft }.
+    open: null, // The sentence that is looked at: { row, slot }.
+    drafts: [], // Edits that are not saved yet: { target, row, place, slot, text }.
     undo: {}, // For each corrected sentence, what the memory had before each correction.
     blind: link.get("blind") === "1",
     placed: null, // The text that a swap or an example last put in the box.
@@ -70,5 +71,5 @@ export function restore(earlier) {
 export const displacedFile = isNewLink ? last?.file : null;
 if (isNewLink && last) {
   place(form(fromLink()));
-  Object.assign(visit, fromLink(), { displaced: visit.displaced, undo: visit.undo });
+  Object.assign(visit, fromLink(), { displaced: visit.displaced, undo: visit.undo, drafts: visit.drafts });
 }
