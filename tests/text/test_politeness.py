@@ -18,6 +18,8 @@ PAIRS = {
         ("Kannst du dir das vorstellen?", "Können Sie sich das vorstellen?"),
         ("Du weißt, dass ich dich und deinen Sohn mag.", "Sie wissen, dass ich Sie und Ihren Sohn mag."),
         ("Bitte nimm Platz, wenn du müde bist.", "Bitte nehmen Sie Platz, wenn Sie müde sind."),
+        ("Alles, was du tun musst ist das.", "Alles, was Sie tun müssen ist das."),
+        ("Du hast dich geirrt.", "Sie haben sich geirrt."),
         ("Ich frage, ob du es herunterlädst.", "Ich frage, ob Sie es herunterladen."),
     ],
     "es": [
@@ -137,7 +139,7 @@ def test_a_sentence_goes_by_its_text_unless_that_is_mixed_or_it_speaks_to_severa
     assert addresses_of(["Wo bist du?", "Komm!", "Wo sind Sie?"], "de") == ["informal", None, "formal"]
     assert addresses_of(["Смотрите.", "Дом."], "ru") == ["formal", None]
     assert addresses_of(["Er rief: „Wo bist du?“", "Komm!"], "de") == ["informal", None]
-    assert addresses_of(["Wo bist du?", "Sie haben ein Auto.", "Wartet hier."], "de") == ["informal", None, None]
+    assert addresses_of(["Wo bist du?", "Wartet hier."], "de") == ["informal", None]
     assert addresses_of(["¿Tienes tu coche?", "Siéntese, señora."], "es") == ["informal", None]
     assert addresses_of(["Wo sind Sie?", "Sagten Sie „für dich“?"], "de") == ["formal", None]
     assert [prevailing(own) for own in ([None], ["informal", "formal"], ["informal"])] == [None, "formal", "informal"]

@@ -52,6 +52,11 @@ def test_by_default_the_bridge_keeps_the_sources_address_too(starter, text, addr
     assert addresses(starter.compare(text, "fr", "de").bridged.text, "fr") == {address}
 
 
+def test_among_du_a_misread_they_is_not_made_into_tu(starter):
+    result = starter.compare("Kannst du mir helfen? Sie haben ein Auto.", "fr", "de")
+    assert [route.sentences[1].readdressed for route in (result.direct, result.bridged)] == [None, None]
+
+
 def test_a_dialogue_keeps_both_addresses(starter):
     result = starter.compare("Wo wohnst du? Wo wohnen Sie?", "fr", "de")
     assert [address_in(sentence.text, "fr") for sentence in result.bridged.sentences] == ["informal", "formal"]

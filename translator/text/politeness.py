@@ -163,8 +163,8 @@ def addresses_of(sentences: Sequence[str], language: str) -> list[Address | None
         return own
 
     def may_follow(text: str) -> bool:
-        """Not if it has so much as an ending of the other kind, or may be polite without showing it."""
-        is_hidden = grammar.is_polite_in_third_person or grammar.addresses.search(text)
+        """Not if it has so much as an ending of the other kind, or may be polite or plural without showing it."""
+        is_hidden = grammar.is_polite_in_third_person or grammar.plural_orders.search(text)
         is_other = any(rule.pattern.search(text) for rule in grammar.rules(common, "certain"))
         return bool(text) and not (is_other or is_to_several(text, language) or (common == "informal" and is_hidden))
 

@@ -106,7 +106,9 @@ def readdress(
         yield from rate(text for own in versions.values() for text in own.values())
         last = dict(chosen)
         for n, own in versions.items():
-            bonus = margin * (sites[n].certainty in ("likely", "orders"))
+            bonus = {"certain": 0, "agreeing": _MARGIN_IN_DOUBT * (not sites[n].is_verb)}.get(
+                sites[n].certainty, margin
+            )
             chosen[n] = max(own, key=lambda change: rated[own[change]] + bonus * bool(change))
         if (chosen := {n: change for n, change in chosen.items() if change}) == last:
             break

@@ -104,7 +104,7 @@ def addressed(
     is_plural &= not politeness.shows(sentence.source, steps[0].source, "informal")
     is_left = is_plural and (wish.address == "informal" or not wish.is_asked)  # There is no rule for the plural.
     is_missed = wish.is_asked and grammar_of(wish.language).has_familiar_plural
-    if (is_left and not is_missed) or not _is_due(sentence, wish, addressee):
+    if (is_left and not is_missed) or not _is_due(sentence, steps[0].source, wish, addressee):
         return sentence
 
     def kept_in(text: str) -> list[Extent]:
@@ -150,7 +150,12 @@ def addressed(
     return replace(sentence, alternatives=tuple(sound))
 
 
-def _is_due(sentence: Sentence, wish: Wish, addressee: Addressee) -> bool:
+def _is_due(sentence: Sentence, source: str, wish: Wish, addressee: Addressee) -> bool:
+    is_inferred = (
+        not wish.is_asked and wish.address == "informal" and not politeness.shows(sentence.source, source, "informal")
+    )
+    if is_inferred and grammar_of(source).marks_politeness and grammar_of(source).addresses.search(sentence.source):
+        return False  # Among du, "Sie" is "they". A vous for it is a misreading, which a tu would only hide.
     if wish.is_asked or politeness.is_contrary(sentence.text, wish.language, wish.address):
         return True
     # Unasked, no third person is taken for a polite address.

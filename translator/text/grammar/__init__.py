@@ -52,6 +52,10 @@ class Grammar:
         return self._words(self._content.get("plural", _NOTHING))
 
     @cached_property
+    def plural_orders(self) -> regex.Pattern[str]:
+        return self._words(self._content.get("plural_orders", _NOTHING))
+
+    @cached_property
     def gender_signs(self) -> dict[str, regex.Pattern[str]]:
         return {gender: self._words(self._gender.get(gender, _NOTHING)) for gender in ("feminine", "masculine")}
 
