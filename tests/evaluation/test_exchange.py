@@ -1,8 +1,11 @@
 import csv
+import errno
 import io
 import json
+import re
 import sqlite3
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -64,6 +67,34 @@ def test_an_export_imports_after_a_spreadsheet_has_sorted_and_saved_it(rated):
     back = imported(saved.getvalue())
     assert (back.study, set(back.votes)) == (rated.study, set(rated.votes))
     assert sorted(back.items, key=lambda item: item.key) == rated.items
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_an_export_that_is_cut_at_a_lines_end_is_refused_unless_it_states_no_size(rated, form):
+    lines = list(export(rated, "votes", form))
+    for count, part in ((10, "votes"), (len(lines) - 1, "outputs")):
+        with pytest.raises(InputError, match=f"{part} that were exported, so it may be cut short"):
+            imported("".join(lines[:count]))
+    as_first_released = re.sub(r', "+is_closed"+: false, "+votes"+: \d+, "+outputs"+: \d+', "", "".join(lines[:10]))
+    assert imported(as_first_released).votes == rated.votes[: 8 if form == "csv" else 9]
+
+
+def test_a_closed_study_comes_back_closed(store, rated):
+    store.set_closed("study", True)
+    store.add(imported(exported(store.load("study"), "csv"), "copy"))
+    assert store.summary("copy").is_closed
+
+
+def test_an_export_that_fails_leaves_the_last_one(store, rated, command, tmp_path, monkeypatch):
+    def half(path, content):
+        with path.open("wb") as file:
+            file.write(content[:100])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (path := tmp_path / "votes.csv").write_text("good")
+    monkeypatch.setattr(Path, "write_bytes", half)
+    result = command("study", "export", "study", "--output", path, TRANSLATOR_HOME=store.database.path.parent)
+    assert (path.read_text(), "votes.csv cannot be written: No space" in result.stderr) == ("good", True)
 
 
 def test_an_old_export_does_not_double_a_vote_that_was_undone_and_cast_anew(store):

@@ -6,8 +6,9 @@ from playwright.sync_api import expect
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from tests.support.page import PHONE, RECORD_TRAFFIC
 from translator.evaluation.statistics.report import build_report
-from translator.evaluation.studies.quick_votes import QuickVotes, open_ballot
+from translator.evaluation.studies.quick_votes import QuickVotes, open_ballot, sightings
 from translator.evaluation.studies.store import StudyStore
+from translator.results import Sentence
 from translator.web.server import Server
 
 
@@ -105,11 +106,39 @@ def test_a_vote_cast_offline_or_on_an_outdated_ballot_is_stored_and_confirmed(
 def test_votes_on_different_bridges_are_not_pooled(starter, store):
     for via in ("en", "es"):
         result = starter.compare(QUESTION, "fr", via=via)
-        QuickVotes(store.database).cast(
+        QuickVotes(store.database, starter.models.checksum).cast(
             "one", open_ballot(QUESTION, "de", result.direct, result.bridged), "tie", saw_labels=False
         )
     systems = {"direct (starter)", "bridged (starter + starter)", "bridged via es (starter + starter)"}
     assert store.load("quick-votes").study.systems.keys() == systems
+
+
+def test_votes_on_other_weights_of_one_name_are_not_pooled(learnt, store):
+    result = learnt.compare(QUESTION, "fr", "de")
+    for visitor, weights in enumerate(["old", "new", "old", "new"]):
+        ballot = open_ballot(QUESTION, "de", result.direct, result.bridged)
+        QuickVotes(store.database, lambda _, weights=weights: weights).cast(str(visitor), ballot, "a", saw_labels=False)
+    pairs = [{vote.system_a, vote.system_b} for vote in store.load("quick-votes").votes]
+    assert (pairs[:2], pairs[0] & pairs[1]) == (pairs[2:], set())
+
+
+def test_a_slightly_changed_text_is_known_again_and_another_is_not():
+    def marks(source, *versions):
+        return set(sightings([[Sentence(source, text) for text in versions]], "fr"))
+
+    seen = marks("Ich bin Lehrerin", "Je suis enseignante", "Je suis professeur")
+    assert seen & marks("Ich bin Lehrerin.", "Je suis prof.", "Je suis un prof.")
+    assert seen & marks("Ich bin jetzt Lehrerin", "Je suis professeur à présent", "Je suis enseignante à présent")
+    assert not seen & marks("Ich bin müde", "Je suis fatiguée", "Je suis fatigué")
+
+
+def test_where_the_browser_is_refused_storage_no_vote_is_blind(learnt, visit):
+    page = visit(learnt, {"from": "de", "blind": "1", "text": QUESTION})
+    page.tab.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw new Error(); } })")
+    page.reload()
+    page.press("Tie")
+    expect(page.results).to_contain_text("apart from the blind ones")
+    StudyStore(learnt.settings.home).delete("quick-votes")
 
 
 def test_a_ballot_counts_once_and_a_text_is_blind_once_even_across_restarts(german_french_hub, make_translator, store):
@@ -117,6 +146,6 @@ def test_a_ballot_counts_once_and_a_text_is_blind_once_even_across_restarts(germ
     ballots = [open_ballot(QUESTION, "de", result.direct, result.bridged) for _ in range(60)]
     assert 10 < sum(ballot.a is result.direct for ballot in ballots) < 50
     for visitor, ballot, choice in (("one", 0, "a"), ("one", 0, "b"), ("one", 1, "tie"), ("two", 2, "both_bad")):
-        QuickVotes(store.database).cast(visitor, ballots[ballot], choice, saw_labels=False)
+        QuickVotes(store.database, lambda _: "").cast(visitor, ballots[ballot], choice, saw_labels=False)
     votes = store.load("quick-votes").votes
     assert [(vote.choice, vote.blind) for vote in votes] == [("a", True), ("tie", False), ("both_bad", True)]

@@ -191,6 +191,36 @@ def test_a_vote_that_does_not_arrive_stays_on_the_page(address, store, open_tab)
     assert [vote.choice for vote in store.load("study").votes] == ["tie"]
 
 
+def test_a_rater_is_told_of_a_vote_that_hangs_moves_among_tags_and_can_be_forgotten(address, store, open_tab):
+    tab, held = open_tab(f"{address}rate/{make_study(store)}"), []
+    join(tab, "Kim")
+    tab.get_by_text("Error tags").click()
+    tab.get_by_role("checkbox").first.check()
+    tab.keyboard.press("ArrowRight")
+    tab.evaluate("() => { const real = AbortSignal.timeout; AbortSignal.timeout = () => real.call(AbortSignal, 200); }")
+    tab.route("**/vote", lambda route: held.append(route))
+    tab.keyboard.press("t")
+    expect(tab.get_by_role("alert")).to_contain_text("has not answered")
+    assert [route.request.post_data_json["choice"] for route in held] == ["tie"]
+    tab.on("dialog", lambda dialog: dialog.accept())
+    tab.get_by_role("button", name="Leave and forget me").click()
+    expect(tab.get_by_label("Your name")).to_be_visible()
+    assert tab.evaluate("Object.values(localStorage)") == ["{}"]
+
+
+def test_delete_refuses_votes_that_the_owner_has_not_seen(address, store, open_tab):
+    rater, asked = Rater(store, make_study(store)), []
+    owner = open_tab(f"{address}studies/?study=study#key={quote(OWNER_KEY)}")
+    owner.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
+    expect(delete := owner.get_by_role("button", name="Delete")).to_be_visible()
+    rater.vote("a")
+    delete.click()
+    expect(owner.get_by_text("Nothing was deleted")).to_be_visible()
+    delete.click()
+    expect(owner.get_by_text("There is no study yet")).to_be_visible()
+    assert [re.search(r"\d+ votes", message)[0] for message in asked] == ["0 votes", "1 votes"]
+
+
 def test_scores_as_a_heat_map(address, open_tab):
     tab = open_tab(f"{address}scores/#key={quote(OWNER_KEY)}")
     tab.get_by_label("Test set").set_input_files(

@@ -20,7 +20,7 @@ NO_WORDS = {"q": "1", "source": "de", "target": "fr"}
 
 @pytest.mark.parametrize(
     ("host", "setting", "is_limited"),
-    [("127.0.0.1", "auto", False), ("0.0.0.0", "auto", True), ("0.0.0.0", "off", False), ("localhost", "on", True)],
+    [("127.0.0.1", "off", False), ("0.0.0.0", "auto", True), ("0.0.0.0", "off", False), ("localhost", "on", True)],
 )
 def test_limits_are_on_beyond_loopback_and_a_claimed_address_does_not_lift_them(
     make_translator, serve, host, setting, is_limited
@@ -30,6 +30,20 @@ def test_limits_are_on_beyond_loopback_and_a_claimed_address_does_not_lift_them(
     assert [reply.status_code for reply in replies] == [200, 200, 429 if is_limited else 200]
     assert (0 < int(replies[-1].headers.get("retry-after", 0)) <= 60) == is_limited
     assert client.get("health").status_code == 200
+
+
+def test_on_loopback_the_limits_begin_with_the_first_request_through_a_proxy(make_translator, serve):
+    client = serve(make_translator(translations_a_minute=2))
+
+    def statuses(**headers):
+        return [client.post("translate", json=NO_WORDS, headers=headers).status_code for _ in range(3)]
+
+    assert statuses() == [200] * 3
+    assert (
+        statuses(**{"x-forwarded-for": "192.0.2.1"})
+        == statuses(**{"x-forwarded-for": "192.0.2.1, 192.0.2.2"})
+        == [200, 200, 429]
+    )
 
 
 @pytest.mark.parametrize(

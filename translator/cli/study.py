@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 import typer
 from pydantic import ValidationError
 
+from translator import outputs
 from translator.cli import console
 from translator.comparison import ROUTE_NAMES
 from translator.errors import InputError
@@ -144,10 +145,7 @@ def export(
     if not output:
         sys.stdout.writelines(lines)
         return
-    try:
-        output.write_text("".join(lines), encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}.") from None
+    outputs.save(output, "".join(lines).encode())
 
 
 def import_votes(
@@ -176,4 +174,4 @@ def delete(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not a
     if not yes and not sys.stdin.isatty():
         raise InputError(f"This would erase {summary.name} and its {summary.votes:,} votes. Add --yes to go ahead.")
     if yes or typer.confirm(f"Erase {summary.name} and its {summary.votes:,} votes?", err=True):
-        store.delete(name)
+        store.delete(name, votes=None if yes else summary.votes)

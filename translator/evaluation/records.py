@@ -63,6 +63,7 @@ class Study:
     design: Design = field(default_factory=Design)
     systems: Mapping[str, MadeBy] = field(default_factory=dict)
     created: str = field(default_factory=now)
+    is_closed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""How much visitors may ask. By default, rates are limited only where the server listens beyond its own machine."""
+"""How much visitors may ask. By default, rates are limited only where other machines can reach the server."""
 
 import ipaddress
 import math
@@ -18,6 +18,7 @@ from translator.web.admission import Admission, Places
 
 CHARACTERS_A_TRANSLATION = 1_000  # For the rate limit.
 _RATERS_AT_AN_ADDRESS, _GLANCES_A_TRANSLATION = 10, 2
+_OF_PROXIES = ("x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "forwarded", "via")
 _INTERNAL = [
     ipaddress.ip_network(block)
     for block in ("10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
@@ -27,6 +28,7 @@ _INTERNAL = [
 class Limits:
     def __init__(self, settings: Settings, *, is_public: bool) -> None:
         self.is_on = settings.rate_limits == "on" or (settings.rate_limits == "auto" and is_public)
+        self._awaits_proxy = settings.rate_limits == "auto"
         self._admission, self._on_space = Admission(), settings.on_space
         self._files, self._transfers = Places(4, 2), Places(16, 4)
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
@@ -38,6 +40,8 @@ class Limits:
 
     def visitor(self, request: HTTPConnection | gr.Request) -> str:
         """Their address. A Space's proxies add it to whatever the visitor claims, so the last outer one counts."""
+        # Whatever came through a proxy on this machine came from outside, and so will more.
+        self.is_on |= self._awaits_proxy and any(header in request.headers for header in _OF_PROXIES)
         peer = request.client.host if request.client else ""
         forwarded = request.headers.get("x-forwarded-for", "").split(",") if self._on_space else []
         addresses = list(filter(None, map(_parse, [*reversed(forwarded), peer])))

@@ -83,7 +83,7 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
     store, shelf = StudyStore.of(translator.settings), Shelf()
     calls = Calls(translator, limits, shelf)
     with gr.Blocks(title=TITLE, analytics_enabled=False) as page:
-        translate_page.build(page, translator, QuickVotes(store.database), limits, shelf)
+        translate_page.build(page, translator, QuickVotes(store.database, translator.models.checksum), limits, shelf)
         endpoints.build(calls)
     if translator.settings.on_zero_gpu:
         _report_to_zero_gpu()

@@ -32,7 +32,7 @@ def export_rows(contents: Contents) -> Iterator[dict[str, Any]]:
         return {"item": item.key, **{name: getattr(item, name) for name in names}}
 
     details = {"name": study.name, "created": study.created, "design": study.design.model_dump()}
-    yield row("study", details={**details, "systems": study.systems})
+    yield row("study", details=details | {"systems": study.systems, "is_closed": study.is_closed, **_size_of(contents)})
     shown = set()
     for vote in contents.votes:
         item, texts = items[vote.item], {}
@@ -45,6 +45,16 @@ def export_rows(contents: Contents) -> Iterator[dict[str, Any]]:
         for system, text in item.outputs.items():
             if (item.key, system) not in shown:
                 yield row("output", **about(item), system_a=system, text_a=text)
+
+
+def _size_of(contents: Contents) -> dict[str, int]:
+    """By this an import knows a file that was cut short."""
+    return {"votes": len(contents.votes), "outputs": sum(len(item.outputs) for item in contents.items)}
+
+
+class _Size(BaseModel):
+    votes: int = 0
+    outputs: int = 0
 
 
 class _Heading(BaseModel):
@@ -72,6 +82,7 @@ class _Reader:
         self.study: Study | None = None
         self.items: dict[str, Item] = {}
         self.votes: dict[str, Vote] = {}
+        self.stated_size = _Size()
         self._as_vote = TypeAdapter(Vote)
 
     def read(self, given: Mapping[str, Any]) -> None:
@@ -90,6 +101,7 @@ class _Reader:
         if heading.record == "study":
             details = TypeAdapter(dict[str, Any]).validate_python(row.get("details"))
             self.study = TypeAdapter(Study).validate_python({**details, "name": self.name, "origin": heading.origin})
+            self.stated_size = _Size.model_validate(details)
             return
         texts = _Texts.model_validate(row)
         outputs = {"a": (texts.system_a, texts.text_a)}
@@ -130,4 +142,11 @@ def read_export(name: str, file_name: str, rows: Iterable[tuple[int, Mapping[str
             raise InputError(f"Line {line} of {file_name} cannot be imported: {str(error).rstrip('.')}.") from None
     if not reader.study or not reader.items:
         raise InputError(f"{file_name} holds no votes and no sentences.")
-    return Contents(reader.study, list(reader.items.values()), list(reader.votes.values()))
+    contents = Contents(reader.study, list(reader.items.values()), list(reader.votes.values()))
+    for part, found in _size_of(contents).items():
+        if found < (stated := getattr(reader.stated_size, part)):
+            raise InputError(
+                f"{file_name} has {found:,} of the {stated:,} {part} that were exported, so it may be cut short. "
+                f'If you removed rows yourself, take "{part}" out of the details in its study row.'
+            )
+    return contents

@@ -69,11 +69,15 @@ def can_make_study(change: Change) -> bool:
     return "items" in change or not change["study"]["link"]
 
 
-def apply(connection: Connection, key: str, change: Change) -> bool:
-    """False where it belongs to a study that is not there. Applying a change twice does no harm."""
+def apply(connection: Connection, key: str, change: Change, firsts: dict[str, int]) -> bool:
+    """False where it belongs to a study that is not there. Applying a change twice does no harm.
+
+    `firsts` remembers each study's first comparison from call to call, since finding it reads them all.
+    """
     study_id = studies(connection).get(key)
     if change.get("deleted"):
         connection.execute("DELETE FROM studies WHERE id = ?", (study_id,))
+        firsts.pop(key, None)
         return True
     if study_id is None and not can_make_study(change):
         return False
@@ -82,11 +86,12 @@ def apply(connection: Connection, key: str, change: Change) -> bool:
         connection.execute("UPDATE studies SET is_closed = ? WHERE id = ?", (change["closed"], study_id))
     undone = [(study_id, vote) for vote in change.get("undone", ())]
     connection.executemany("DELETE FROM votes WHERE study = ? AND id = ?", undone)
-    first = _first_comparison(connection, study_id)
+    if key not in firsts or "comparisons" in change:
+        firsts[key] = _first_comparison(connection, study_id)
     for table in (table for table in _STUDY_OF if table in change):
         columns = [column["name"] for column in connection.execute(f"PRAGMA table_info({table})")]
         for kept in change[table]:
-            row = _shifted(table, {**kept, "study": study_id}, first)
+            row = _shifted(table, {**kept, "study": study_id}, firsts[key])
             names = [name for name in columns if name in row]
             # Replacing a rater would delete their tasks.
             verb = "REPLACE" if table in ("items", "votes") else "IGNORE"

@@ -88,12 +88,12 @@ class LastingFolder:
 
     def _replay(self, connection: Connection, paths: list[Path]) -> list[Path]:
         """Returns those that could be applied."""
-        applied = []
+        applied, firsts = [], dict[str, int]()
         with ThreadPoolExecutor(_READERS) as readers:
             for start in range(0, len(paths), _READ_AT_ONCE):
                 some = paths[start : start + _READ_AT_ONCE]
                 for path, change in zip(some, readers.map(_read, some), strict=True):
-                    if change and changes.apply(connection, path.parent.name, change):
+                    if change and changes.apply(connection, path.parent.name, change, firsts):
                         _note(connection, path)
                         applied.append(path)
         if passed_over := len(paths) - len(applied):

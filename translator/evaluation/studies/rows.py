@@ -12,7 +12,7 @@ _VOTE_COLUMNS = [field.name for field in fields(Vote)]
 
 def study_of(row: Row) -> Study:
     design = Design.model_validate_json(row["design"])
-    return Study(row["name"], row["origin"], design, json.loads(row["systems"]), row["created"])
+    return Study(row["name"], row["origin"], design, json.loads(row["systems"]), row["created"], bool(row["is_closed"]))
 
 
 def item_of(row: Row) -> Item:

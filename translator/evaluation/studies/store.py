@@ -96,9 +96,13 @@ class StudyStore:
                 raise InputError(f"{study['name']} has no link for raters, so there is nothing to close or open.")
             connection.execute("UPDATE studies SET is_closed = ? WHERE id = ?", (is_closed, study["id"]))
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str, *, votes: int | None = None) -> None:
+        """`votes` is how many the owner has agreed to lose."""
         with self.database.write() as connection:
-            connection.execute("DELETE FROM studies WHERE id = ?", (_require(connection, name)["id"],))
+            study = _require(connection, name)
+            if votes is not None and (stored := _summary(connection, study).votes) > votes:
+                raise InputError(f"Nothing was deleted: {name} has gained votes meanwhile, and now has {stored:,}.")
+            connection.execute("DELETE FROM studies WHERE id = ?", (study["id"],))
         self.database.erase_deleted()
 
 
@@ -149,10 +153,10 @@ def add_contents(connection: Connection, contents: Contents) -> Added:
 def _insert_study(connection: Connection, study: Study) -> int:
     _check_is_free(connection, study.name, study.origin)
     link = secrets.token_hex(12) if study.origin == "own" else None
-    details = study.origin, study.design.model_dump_json(), json.dumps(study.systems), study.created
+    details = study.origin, study.design.model_dump_json(), json.dumps(study.systems), study.created, study.is_closed
     study_id: int = connection.execute(
-        "INSERT INTO studies (name, folded_name, origin, design, systems, created, link)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO studies (name, folded_name, origin, design, systems, created, is_closed, link)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         (study.name.strip(), _fold(study.name), *details, link),
     ).fetchone()[0]
     return study_id

@@ -122,8 +122,8 @@ class StudiesPage:
         self._store.set_closed(study, is_closed)
         return {"go": {"study": study}}
 
-    def delete(self, study: str) -> dict[str, Any]:
-        self._store.delete(study)
+    def delete(self, study: str, votes: int | None = None) -> dict[str, Any]:
+        self._store.delete(study, votes=votes)
         return {"go": {}, "say": f"Deleted {study}."}
 
 

@@ -1,11 +1,13 @@
 // Notes which sentences this browser has shown under their labels, since a vote on those is not blind.
 import { storage } from "./browser.js";
 
-const MOST_SIGHTINGS = 5000;
+const MOST_SIGHTINGS = 20_000;
 const kept = storage("localStorage");
 const marks = (text) => text?.split(" ").filter(Boolean) ?? [];
 
+// Without storage, a reload forgets what was shown. So it may have been.
 function sawLabels(results) {
+  if (!(kept instanceof Storage)) return true;
   const seen = new Set(marks(kept.sightings));
   return marks(results.querySelector("[data-telling]")?.dataset.telling).some((mark) => seen.has(mark));
 }

@@ -13,7 +13,8 @@ export class Refusal extends Error {
 
 export async function call(address, secret, options = {}) {
   const headers = { Authorization: `Bearer ${encodeURIComponent(secret ?? "")}`, ...options.headers };
-  const response = await fetch(address, { ...options, headers }).catch(() => {
+  const response = await fetch(address, { ...options, headers }).catch((error) => {
+    if (error.name === "TimeoutError") throw new Refusal("The server has not answered. Nothing is lost: try again.");
     throw new Refusal("The server cannot be reached. Nothing is lost: try again.");
   });
   if (response.ok) return response;

@@ -51,6 +51,7 @@ async function post(address, body, button, place) {
     say(answer.say);
     await go(answer.go);
   } catch (error) {
+    if ("redraws" in button.dataset) await draw(); // What it was refused for may have changed on the page.
     fail(error, place);
   }
   button.disabled = false;

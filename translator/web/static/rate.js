@@ -1,6 +1,7 @@
 import { $, call, element, say, storage } from "./judging.js";
 
 const SETTLING_MS = 350; // So that a double click or a bouncing key cannot answer the next comparison unseen.
+const PATIENCE_MS = 15_000; // A vote that is sent again counts once.
 const KEYS = { a: "a", b: "b", t: "tie", x: "both_bad", ArrowLeft: "a", ArrowRight: "b" };
 
 const form = $("#task");
@@ -24,7 +25,7 @@ let hiddenAt = 0;
 
 async function post(action, body = {}) {
   const options = { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  return (await call(`${location.pathname}/${action}`, token, options)).json();
+  return (await call(`${location.pathname}/${action}`, token, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) })).json();
 }
 
 async function act(work) {
@@ -49,7 +50,7 @@ function show(next) {
   history.replaceState({ token }, "", location.pathname);
   say(next.was_answered ? "You had answered that one already, and your first answer stands." : "");
   $("#welcome").hidden = true;
-  $("#who").hidden = $("#standing").hidden = $("#private").hidden = false;
+  $("#who").hidden = $("#leave").hidden = $("#standing").hidden = $("#private").hidden = false;
   form.hidden = !task;
   $("#finished").hidden = Boolean(task);
   $("#who").textContent = name;
@@ -104,6 +105,16 @@ function welcome() {
   Object.assign($("#join button"), { className: "plain", textContent: "Start as someone else" });
 }
 
+// For a shared computer. Drafts go too, since their names hold the token.
+$("#leave").addEventListener("click", () => {
+  if (standing.task && !confirm("This browser will forget you. To go on later you need your private link, under “Go on later”.")) return;
+  const { [token]: _, ...others } = known();
+  kept[place] = JSON.stringify(others);
+  for (const name of Object.keys(kept)) if (name.startsWith(draftOf(""))) delete kept[name];
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+});
+
 $("#join")?.addEventListener("submit", (event) => {
   event.preventDefault();
   act(async () => {
@@ -121,7 +132,8 @@ $("#undo").addEventListener("click", ({ detail }) => detail < 2 && undo());
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
   if (isTyping && event.key === "Escape") event.target.blur();
-  if (!standing || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isAmongTags = event.key.startsWith("Arrow") && event.target.closest("#remarks");
+  if (!standing || isTyping || isAmongTags || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   // On a keyboard of another script, the key's place decides.
   const letter = /^[a-z]$/i.test(event.key) ? event.key : event.code.replace(/^Key/, "");
   const choice = KEYS[event.key] ?? KEYS[letter.toLowerCase()];

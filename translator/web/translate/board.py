@@ -163,7 +163,9 @@ class Board:
             best=self.best,
             file=file,
             is_reveal=bool(titles),
-            labelled=sightings(sentence.text for column in sentences for sentence in column if sentence),
+            labelled=sightings(
+                filter(None, (list(filter(None, row)) for row in zip(*sentences, strict=True))), self.text.target
+            ),
         )
 
     @property
