@@ -144,8 +144,13 @@ def language_name(tag: str) -> str:
 
 def native_name(tag: str) -> str:
     """What the language's speakers call it, where that is known and is not the English name."""
-    name: str = code_to_names(tag).get(base_language(tag), "")
-    return "" if name == language_name(tag) else name
+    return "" if (name := name_in(tag, tag)) == language_name(tag) else name
+
+
+def name_in(tag: str, language: str) -> str:
+    """Empty where it is not known."""
+    name: str = code_to_names(tag).get(base_language(language), "")
+    return name
 
 
 def other_names(tag: str) -> list[str]:

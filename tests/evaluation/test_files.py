@@ -1,11 +1,13 @@
 import csv
 import gzip
 import io
+from datetime import datetime, time
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from translator.errors import InputError
 from translator.evaluation.files.sentences import read_sentences
@@ -109,6 +111,51 @@ def test_one_column_from_a_spreadsheet_loses_its_wrapping():
     assert read("a.xlsx", workbook(one=[["source"], ["Ja._x000D_\nNein."]])) == [("Ja.\r\nNein.",)]
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        [("Allemand", "Französisch")],
+        [("Source (DE)", "Reference [French]")],
+        [("German", "French"), ("Source", "Reference")],
+        [("Languages:", "de", "fr"), (), ("source", "ref")],
+    ],
+)
+def test_headers_as_people_write_them(head):
+    assert read("a.xlsx", workbook(one=[*head, *ROWS])) == read("a.csv", delimited([*head, *ROWS])) == ROWS
+
+
+def test_a_text_that_looks_like_a_header_stays_and_a_repeated_header_is_named():
+    assert read("a.txt", "Original\nJa.") == [("Original",), ("Ja.",)]
+    assert read("a.csv", "Text\nJa.\nText") == [("Ja.",), ("Text",)]
+    assert read("a.csv", "de,fr\nQuelle,Source") == [("Quelle", "Source")]
+    joined = read_sentences(Upload("a.csv", b"de,fr\nJa,Oui\nde,fr\nNein,Non"), "de", "fr")
+    assert (len(joined.table.rows), joined.table.notes) == (2, ["Row 3 is the header again, and left out."])
+
+
+def test_a_sheet_is_read_as_it_shows_past_any_gap_and_names_its_hidden_rows():
+    shown = {
+        "25%": (0.25, "0%"),
+        "1,234.50 €": (1234.5, "#,##0.00\\ [$€-407];[Red]-0"),
+        "007": (7, "000"),
+        "0.3": (0.1 + 0.2, "General"),
+        "01.03.2026 14:05": (datetime(2026, 3, 1, 14, 5), "DD.MM.YYYY hh:mm"),
+        "March 1, 2026": (datetime(2026, 3, 1), "mmmm d, yyyy"),
+        "2:05 PM": (time(14, 5), "h:mm AM/PM"),
+    }
+    sheet = (book := Workbook()).active
+    sheet["A1"], sheet["A2"], sheet.row_dimensions[2].hidden = "source", "Ja.", True
+    for row, (value, form) in enumerate(shown.values(), start=70_000):
+        sheet.cell(row, 1, value).number_format = form
+    book.save(content := io.BytesIO())
+    table = read_sentences(Upload("a.xlsx", content.getvalue()), "de", "fr").table
+    assert [" ".join(text.split()) for text in table.column("source")] == ["Ja.", *shown]
+    assert table.notes == ["Row 2 is hidden in the sheet, and read all the same."]
+    sheet["XFD2"] = "x"
+    book.save(content := io.BytesIO())
+    with pytest.raises(InputError, match="the cell XFD2"):
+        read("a.xlsx", content.getvalue())
+
+
 def test_columns_can_be_named():
     assert read("a.csv", "x,Mein Satz,y\n1,Hallo,Salut", source_column="mein satz", reference_column="Y") == [
         ("Hallo", "Salut")
@@ -125,6 +172,7 @@ def test_columns_can_be_named():
         ("a.csv", "source,x,X\na,b,c", "two columns named 'X'"),
         ("a.csv", "de,German\na,b", "either 'de' or 'German'"),
         ("a.csv", "de,fr,source\nJa,Oui,Tatoeba", "either 'de' or 'source'"),
+        ("a.csv", "Satz,source\nJa.,Web\nNein.,Web\nGut.,Web", "where the sentences are from"),
         ("a.csv", "sentence,Satz\n1,Ja", "holds no sentences"),
         ("a.jsonl", '{"source": "Ja"}', "Save it as xlsx"),
         ("a.csv", "source,reference\n", "no rows"),
@@ -165,6 +213,7 @@ def test_a_folder_of_aligned_files(tmp_path):
     for name in (*names, "document_ids.txt", "LICENSE.md"):
         (tmp_path / name).write_text(f"{name}\n\nx\x0by\n")
     assert read_test_set(tmp_path, KNOWN).texts == {code: [name, "", "x\x0by"] for name, code in names.items()}
+    assert "document_ids.txt" in read_test_set(tmp_path, KNOWN).notes[0]
     (tmp_path / "de.txt").write_text("one\ntwo\n")
     with pytest.raises(InputError, match=r"de\.txt has 2 lines, and .* has 3"):
         read_test_set(tmp_path, KNOWN)

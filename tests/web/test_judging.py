@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 from pathlib import Path
 from urllib.parse import quote
@@ -219,6 +220,20 @@ def test_delete_refuses_votes_that_the_owner_has_not_seen(address, store, open_t
     delete.click()
     expect(owner.get_by_text("There is no study yet")).to_be_visible()
     assert [re.search(r"\d+ votes", message)[0] for message in asked] == ["0 votes", "1 votes"]
+
+
+def test_a_file_that_was_mended_after_it_was_chosen_is_asked_for_again(address, store, open_tab, tmp_path):
+    owner = open_tab(f"{address}studies/#key={quote(OWNER_KEY)}")
+    (path := tmp_path / "votes.csv").write_text("nothing")
+    os.utime(path, (0, 1_000))
+    owner.get_by_text("Import votes").click()
+    owner.get_by_label("An export of votes").set_input_files(path)
+    owner.get_by_label("Into the study named").fill("again")
+    owner.get_by_role("button", name="Import").click()
+    expect(owner.get_by_text("neither an export")).to_be_visible()
+    path.write_text("something else")
+    owner.get_by_role("button", name="Import").click()
+    expect(owner.get_by_text("votes.csv has changed since you chose it")).to_be_visible()
 
 
 def test_scores_as_a_heat_map(address, open_tab):

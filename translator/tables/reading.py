@@ -3,14 +3,13 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from translator.errors import InputError
 from translator.tables.cells import SPREADSHEET_CELLS, was_quoted_by_a_spreadsheet
-from translator.tables.uploads import MAX_BYTES, MAX_ROWS, Upload, too_many_rows
+from translator.tables.uploads import MAX_ROWS, Upload, too_many_rows
 
 Row = tuple[int, list[str]]  # With its line in the file, or its row in the sheet.
 HeaderScore = Callable[[list[str]], int]  # How many of a row's cells are names that are looked for; 0 if no header.
@@ -54,7 +53,7 @@ def plain_name(name: str) -> str:
 def read_table(upload: Upload, score: HeaderScore, *, max_rows: int | None = MAX_ROWS) -> Table:
     if upload.suffix in OTHER_KINDS:
         raise InputError(f"{upload.name} is of a kind that cannot be read. Save it as xlsx, CSV, TSV or plain text.")
-    rows, notes = _from_workbook(upload, score) if is_workbook(upload) else _from_text(upload, score)
+    rows, notes = _from_workbook(upload, score, max_rows) if is_workbook(upload) else _from_text(upload, score)
     filled = (row for row in rows if any(map(str.strip, row[1])))
     _, header = next(filled)
     columns = [" ".join(name.split()) or f"column {index}" for index, name in enumerate(header, start=1)]
@@ -64,7 +63,7 @@ def read_table(upload: Upload, score: HeaderScore, *, max_rows: int | None = MAX
             raise InputError(f"{upload.name} has two columns named {name!r}. Rename one.")
         seen.add(plain_name(name))
 
-    body: list[Row] = []
+    body, repeats = list[Row](), list[int]()
     short, named = [], max(index for index, name in enumerate(header, start=1) if name.strip())
     for number, cells in filled:
         if any(map(str.strip, cells[len(columns) :])):
@@ -73,13 +72,15 @@ def read_table(upload: Upload, score: HeaderScore, *, max_rows: int | None = MAX
                 "Put quotes around a cell that holds the separator, or name every column."
             )
         short += [number] * (len(cells) < named)
-        if cells != header:  # Files that were joined repeat it.
+        if cells == header and named > 1:  # Files that were joined repeat it. A single word may be a text too.
+            repeats.append(number)
+        else:
             body.append((number, cells[: len(columns)] + [""] * (len(columns) - len(cells))))
         if (max_rows and len(body) > max_rows) or len(body) * len(columns) > 5 * _MOST_CELLS:
             raise too_many_rows(upload)
     if not body:
         raise InputError(f"{upload.name} has a header, but no rows under it.")
-    return Table(columns, body, notes, short)
+    return Table(columns, body, notes + _on_rows(repeats, "the header again, and left out"), short)
 
 
 def is_workbook(upload: Upload) -> bool:
@@ -88,6 +89,11 @@ def is_workbook(upload: Upload) -> bool:
 
 def _skipped(count: int) -> list[str]:
     return [f"Left out {count} row(s) above the header."] if count else []
+
+
+def _on_rows(numbers: Sequence[int], what: str) -> list[str]:
+    listed = ", ".join(map(str, numbers[:10])) + f" and {len(numbers) - 10:,} more" * (len(numbers) > 10)
+    return [f"Row {listed} is {what}." if len(numbers) == 1 else f"Rows {listed} are {what}."] if numbers else []
 
 
 def _from_text(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[str]]:
@@ -132,45 +138,22 @@ def _split(upload: Upload, text: str, separator: str, lines_above: int) -> Itera
         raise InputError(f"Line {line} of {upload.name} has {cause}.{remedy}") from None
 
 
-def _from_workbook(upload: Upload, score: HeaderScore) -> tuple[Iterable[Row], list[str]]:
+def _from_workbook(upload: Upload, score: HeaderScore, max_rows: int | None) -> tuple[Iterable[Row], list[str]]:
+    from translator.tables.workbooks import read_sheets  # openpyxl takes longer to import than a CSV file to read.
+
     found, first_row = {}, ""
-    for name, rows in _sheets(upload).items():
-        head = list(islice((row for row in rows if any(map(str.strip, row[1]))), _HEADER_WITHIN))
-        first_row = first_row or (", ".join(head[0][1]) if head else "")
-        header = max(head, key=lambda row: (score(row[1]), sum(map(bool, row[1]))), default=None)
+    for name, sheet in read_sheets(upload, max_rows).items():
+        rows = [row for row in sheet.rows if any(map(str.strip, row[1]))]
+        first_row = first_row or (", ".join(filter(None, rows[0][1])) if rows else "")
+        header = max(rows[:_HEADER_WITHIN], key=lambda row: (score(row[1]), sum(map(bool, row[1]))), default=None)
         if header and score(header[1]):
-            found[name] = rows[header[0] - 1 :], _skipped(head.index(header))
+            hidden = [number for number, _ in rows if number in sheet.hidden and number > header[0]]
+            notes = _skipped(above := rows.index(header)) + _on_rows(
+                hidden, "hidden in the sheet, and read all the same"
+            )
+            found[name] = rows[above:], notes
     if not found:
         raise NoHeaderError(upload, first_row)
     if len(found) > 1:
         raise InputError(f"{upload.name} has such a table on several sheets ({', '.join(found)}). Keep one of them.")
     return next(iter(found.values()))
-
-
-def _sheets(upload: Upload) -> dict[str, list[Row]]:
-    import pandas as pd  # It takes longer to import than most CSV files do to read.
-    from openpyxl.utils.escape import unescape
-
-    def as_text(cells: Sequence[object]) -> list[str]:
-        # pandas gives NaN for a formula's error, and leaves a carriage return as Excel's _x000D_.
-        return ["#NAME?" if cell != cell else unescape(str(cell)) for cell in cells]
-
-    most_rows = MAX_ROWS + 5_000  # With room for empty ones.
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(upload.content)).infolist()) > 10 * MAX_BYTES:
-            raise InputError(f"{upload.name} unpacks to over {10 * MAX_BYTES // 2**20} MB. Use a smaller file.")
-        with pd.ExcelFile(io.BytesIO(upload.content), engine="openpyxl") as workbook:
-            for sheet in workbook.book.worksheets:
-                if (sheet.max_column or 0) * min(sheet.max_row or 0, most_rows) > _MOST_CELLS:
-                    raise InputError(f"{upload.name} has {sheet.max_column:,} columns. Delete those without sentences.")
-            frames = pd.read_excel(workbook, None, header=None, dtype=object, na_filter=False, nrows=most_rows)
-    except InputError:
-        raise
-    except Exception:  # A damaged workbook surfaces as any exception of three libraries.
-        raise InputError(f"{upload.name} is damaged, has a password, or is no xlsx file.") from None
-    if any(len(frame) >= most_rows for frame in frames.values()):
-        raise too_many_rows(upload)
-    return {
-        name: [(number, as_text(cells)) for number, cells in enumerate(frame.to_numpy().tolist(), start=1)]
-        for name, frame in frames.items()
-    }

@@ -9,6 +9,7 @@ from translator.evaluation.files.sentences import checked_column
 from translator.tables.naming import language_of_file, language_of_label
 from translator.tables.reading import NoHeaderError, Table, are_keys, read_table
 from translator.tables.uploads import MAX_ROWS, Upload, read_file, too_many_rows
+from translator.text.leftovers import quoted
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,11 @@ def read_test_set(path: Path, known: Collection[str]) -> MultiwaySet:
     if not path.is_dir():
         return from_uploads([read_file(path)], known)
     try:
-        files = sorted(file for file in path.iterdir() if file.is_file() and language_of_file(file.name, known))
+        files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    return _from_aligned(path.resolve().name, [read_file(file) for file in files], known)
+    uploads = [read_file(file) if language_of_file(file.name, known) else Upload(file.name, b"") for file in files]
+    return _from_aligned(path.resolve().name, uploads, known)
 
 
 def from_uploads(uploads: Sequence[Upload], known: Collection[str]) -> MultiwaySet:
@@ -77,13 +79,15 @@ def _from_aligned(name: str, uploads: Sequence[Upload], known: Collection[str]) 
             raise too_many_rows(upload)
         names[language] = upload.name
         texts[language] = checked_column(upload.name, Table([language], rows, []), language, may_be_empty=True)
+    unnamed = [upload.name for upload in uploads if upload.name not in names.values()]
+    note = f"Left out for want of a language in the name, as in de.txt: {quoted(unnamed)}."
     if len({len(lines) for lines in texts.values()}) > 1:
         short, *_, long = sorted(texts, key=lambda language: len(texts[language]))
         raise InputError(
             f"The files are not aligned: {names[short]} has {len(texts[short]):,} lines, "
             f"and {names[long]} has {len(texts[long]):,}."
         )
-    return _of_two_or_more(MultiwaySet(name, texts, []))
+    return _of_two_or_more(MultiwaySet(name, texts, [note] * bool(unnamed)))
 
 
 def _of_two_or_more(test_set: MultiwaySet) -> MultiwaySet:

@@ -11,9 +11,20 @@ export class Refusal extends Error {
   }
 }
 
+// A browser will not send a file that was saved again after it was chosen, and tells that like a lost connection.
+async function checkFiles(body) {
+  for (const file of body instanceof FormData ? [...body.values()].filter((value) => value.name) : []) {
+    await file.slice(0, 1).arrayBuffer().catch(() => {
+      for (const field of document.querySelectorAll("[type=file]")) field.value = "";
+      throw new Refusal(`${file.name} has changed since you chose it. Choose it again.`);
+    });
+  }
+}
+
 export async function call(address, secret, options = {}) {
   const headers = { Authorization: `Bearer ${encodeURIComponent(secret ?? "")}`, ...options.headers };
-  const response = await fetch(address, { ...options, headers }).catch((error) => {
+  const response = await fetch(address, { ...options, headers }).catch(async (error) => {
+    await checkFiles(options.body);
     if (error.name === "TimeoutError") throw new Refusal("The server has not answered. Nothing is lost: try again.");
     throw new Refusal("The server cannot be reached. Nothing is lost: try again.");
   });

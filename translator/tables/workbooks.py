@@ -1,0 +1,90 @@
+"""A workbook's sheets as rows of the text that a spreadsheet shows."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any
+
+from babel.dates import format_datetime
+from babel.numbers import format_decimal
+from openpyxl import load_workbook
+from openpyxl.utils import get_column_letter
+from openpyxl.utils.escape import unescape
+
+from translator.errors import InputError
+from translator.tables.uploads import MAX_BYTES, Upload, too_many_rows
+
+_MOST_COLUMNS, _MOST_CELLS = 1_000, 10_000_000
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d+)"')
+# In a number format: a currency, quoted text, an escaped character, and what only sets colours or spacing.
+_LITERAL = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].')
+_DATE_PART = re.compile(r"(?i)'[^']*'|(?<=h:)m+|m+(?=:s)|am/pm|([ymdhs])\1*")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[tuple[int, list[str]]]  # Those that are not empty, with their numbers, and all as wide.
+    hidden: set[int]
+
+
+def read_sheets(upload: Upload, max_rows: int | None) -> dict[str, Sheet]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(upload.content))
+        if sum(part.file_size for part in archive.infolist()) > 10 * MAX_BYTES:
+            raise InputError(f"{upload.name} unpacks to over {10 * MAX_BYTES // 2**20} MB. Use a smaller file.")
+        sheets = {}
+        with closing(load_workbook(io.BytesIO(upload.content), read_only=True, data_only=True)) as workbook:
+            for sheet in workbook.worksheets:
+                rows = list(_rows(upload, sheet, max_rows))
+                width = max((len(cells) for _, cells in rows), default=0)
+                # Read row by row, openpyxl does not tell which are hidden.
+                hidden = _HIDDEN_ROW.findall(archive.read(sheet._worksheet_path))  # noqa: SLF001
+                padded = [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
+                sheets[sheet.title] = Sheet(padded, set(map(int, hidden)))
+    except InputError:
+        raise
+    except Exception:  # A damaged workbook surfaces as any exception of three libraries.
+        raise InputError(f"{upload.name} is damaged, has a password, or is no xlsx file.") from None
+    return sheets
+
+
+def _rows(upload: Upload, sheet: Any, max_rows: int | None) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # The size that a file states may be wrong, and would pad each row to it.
+    filled = width = read = 0
+    for number, cells in enumerate(sheet.iter_rows(), start=1):
+        texts = {cell.column: _shown(cell) for cell in cells if cell.value not in (None, "")}
+        width, filled, read = max([width, *texts]), filled + bool(texts), read + len(cells)
+        if width > _MOST_COLUMNS or max(read, width * filled) > _MOST_CELLS:
+            place = f"{get_column_letter(max(width, len(cells)))}{number}"
+            raise InputError(f"{upload.name} reaches to the cell {place}. Delete the columns without sentences.")
+        if max_rows and filled > max_rows + _MOST_COLUMNS:
+            raise too_many_rows(upload)
+        if texts:
+            yield number, [texts.get(column, "") for column in range(1, max(texts) + 1)]
+
+
+def _shown(cell: Any) -> str:
+    """With English separators and names, since a file does not say its reader's."""
+    value, form = cell.value, (cell.number_format or "General").partition(";")[0]
+    pattern = _LITERAL.sub(lambda found: f"'{text}'" if (text := "".join(filter(None, found.groups()))) else "", form)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        is_plain = not re.search("[0#]", pattern) or "/" in pattern
+        return f"{value:.15g}" if is_plain else format_decimal(value, pattern, "en").strip()
+    if isinstance(value, date | time):
+        moment = datetime.combine(date.min, value) if isinstance(value, time) else value
+        return format_datetime(moment, _DATE_PART.sub(lambda part: _in_ldml(part, pattern), pattern), locale="en")
+    return str(unescape(str(value)))  # Excel writes a carriage return as _x000D_.
+
+
+def _in_ldml(part: re.Match[str], pattern: str) -> str:
+    letter, count = (part[1] or "").lower(), len(part[0])
+    if not letter:  # A literal, minutes, or the half of the day.
+        return part[0] if part[0][0] == "'" else "a" if "/" in part[0] else part[0].lower()
+    hour = "h" if "am/pm" in pattern.lower() else "H"
+    return {"m": "M", "h": hour, "d": "E" if count > 2 else "d"}.get(letter, letter) * count
