@@ -118,6 +118,12 @@ def test_confidence_tells_a_translation_from_a_wrong_word_and_from_an_invention(
     assert (right.is_doubtful, invented.is_doubtful) == (False, True)
 
 
+def test_a_bad_rival_does_not_lower_a_sound_versions_confidence(starter):
+    beside = trial(starter, DOG, "Il pleut depuis lundi.").translations["0"][0]
+    alone = jury(starter, "Ich habe einen Hund.", beside).translations["0"][0]
+    assert beside.sentences[0].confidence >= alone.sentences[0].confidence > 0.5
+
+
 def test_a_fluent_sentence_that_owes_nothing_to_its_source_is_flagged_however_sure_its_model_was(learnt):
     """A model that has learnt two sentences by heart writes one of them, whatever it is given."""
     (invented,) = learnt.compare("Ich bin sehr mild.", "fr", "de", route="direct").direct.sentences

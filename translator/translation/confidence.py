@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from translator.engine.workers import Task
-from translator.results import Sentence, Trust
+from translator.results import DOUBTFUL, Sentence, Trust
 from translator.routing.routes import Route, Step
 from translator.text.layout import mask, prose_of
 from translator.text.links import Extent, words_of
@@ -44,17 +44,30 @@ def assess(row: Row, judges: Judges, space: Workspace) -> Task[list[Trust]]:
     both: list[Task[Any]] = [rivals_surprises(row, judges, space), reading]
     surprises, readings = yield from together(both)
     texts, trusts = [sentence.text for sentence in row.sentences], []
+    singles = (Row([route], [sentence], row.address) for route, sentence in zip(row.routes, row.sentences, strict=True))
+    alone = [
+        _confidence(single.sentences[0], merits_of(single, [None])[0], reading, _ALONE)
+        for single, reading in zip(singles, readings, strict=True)
+    ]
     for route, merit in enumerate(merits_of(row, surprises)):
-        others, own = texts[:route] + texts[route + 1 :], readings[route]
-        if own.returning is None:
-            odds = _BASE + _MERIT * merit
-        else:
-            odds = _BASE_WITH_RETURN + _MERIT_WITH_RETURN * merit + _RETURN * sureness(own.returning)
-        odds += _WARNING * bool(row.sentences[route].warnings)
-        odds += _AGREEMENT * max(_agreement(texts[route], other) for other in others) if others else _ALONE
-        odds += _UNSUPPORTED * max(0, _LEAST_SUPPORT - own.support)
-        trusts.append(Trust((1 + math.tanh(odds / 2)) / 2, tuple(_doubtful(texts[route], own, " ".join(others)))))
+        confidence, others = alone[route], [other for other in range(len(texts)) if other != route]
+        if others:
+            agreement = _AGREEMENT * max(_agreement(texts[route], texts[other]) for other in others)
+            confidence = _confidence(row.sentences[route], merit, readings[route], agreement)
+            if max(alone[other] for other in others) < DOUBTFUL <= alone[route]:
+                confidence = max(confidence, alone[route])  # A route that doubts itself is no witness against another.
+        rivals = " ".join(texts[other] for other in others)
+        trusts.append(Trust(confidence, tuple(_doubtful(texts[route], readings[route], rivals))))
     return trusts
+
+
+def _confidence(sentence: Sentence, merit: float, reading: _Reading, odds: float) -> float:
+    if reading.returning is None:
+        odds += _BASE + _MERIT * merit
+    else:
+        odds += _BASE_WITH_RETURN + _MERIT_WITH_RETURN * merit + _RETURN * sureness(reading.returning)
+    odds += _WARNING * bool(sentence.warnings) + _UNSUPPORTED * max(0, _LEAST_SUPPORT - reading.support)
+    return (1 + math.tanh(odds / 2)) / 2
 
 
 def _agreement(one: str, other: str) -> float:
