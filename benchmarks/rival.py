@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import loky
 from sentencepiece import SentencePieceProcessor
 from workbench import WORK
 
-CORES, BEAM = loky.cpu_count(), 4
+from translator.engine.hardware import usable_cores
+
+CORES, BEAM = max(1, int(usable_cores())), 4
 _T5_PROMPT = "translate English to German: "
 
 

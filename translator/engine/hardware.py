@@ -24,12 +24,12 @@ class Hardware:
 
 def find_hardware(settings: Settings) -> Hardware:
     """A small step gains little from a second thread, so cores go to workers first."""
-    cores = math.ceil(settings.cores or _usable_cores())
+    cores = math.ceil(settings.cores or usable_cores())
     workers = min(cores, _MOST_WORKERS)
     return Hardware(workers, min(cores // workers, _MOST_THREADS))
 
 
-def _usable_cores() -> float:
+def usable_cores() -> float:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with suppress(OSError, ValueError):
         quota, period = map(int, _CONTAINER_QUOTA.read_bytes().split())
