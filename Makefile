@@ -10,7 +10,7 @@ run: $(VENV)/.runtime
 	$(VENV)/bin/translator serve --open $(ARGS)
 
 test: $(VENV)/.development
-	$(VENV)/bin/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.development
 	$(VENV)/bin/ruff check .

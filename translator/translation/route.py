@@ -151,7 +151,8 @@ def _through_steps(
         (0, len(job.prefix)),
         *(at for term in terms for at in places_of(term, sentence.text, base_language(target))),
     ]
-    wish = formality.Wish(job.address, target, request.formality != "auto", tuple(kept))
+    is_asked = request.formality != "auto" or bool(job.prefix and address_in(job.prefix, target))
+    wish = formality.Wish(job.address, target, is_asked, tuple(kept))
     return (yield from formality.addressed(sentence, wish, steps, models[-1], space))
 
 
