@@ -157,6 +157,7 @@ def test_a_sheet_is_read_as_it_shows_past_any_gap_and_names_its_hidden_rows():
 
 
 def test_columns_can_be_named():
+    assert read("a.csv", "Source (DE),x\nHallo,1", source_column="Source (DE)") == [("Hallo",)]
     assert read("a.csv", "x,Mein Satz,y\n1,Hallo,Salut", source_column="mein satz", reference_column="Y") == [
         ("Hallo", "Salut")
     ]

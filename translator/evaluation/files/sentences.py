@@ -62,12 +62,16 @@ def read_sentences(
     source_names = {plain_name(source_column)} if source_column else _SOURCE | _names_of(source, target)
     reference_names = {plain_name(reference_column)} if reference_column else _REFERENCE | _names_of(target, source)
 
+    def name_of(label: str) -> str:
+        is_wanted = plain_name(label) in source_names | reference_names
+        return plain_name(label) if is_wanted else _name_of(label, source, target)
+
     def score(cells: list[str]) -> int:
-        names = {_name_of(cell, source, target) for cell in cells[:100]}
+        names = {name_of(cell) for cell in cells[:100]}
         return len(names & (source_names | reference_names)) if names & source_names else 0
 
     def find(names: set[str], role: str) -> str | None:
-        return _one_of(upload, table, [c for c in table.columns if _name_of(c, source, target) in names], role)
+        return _one_of(upload, table, [c for c in table.columns if name_of(c) in names], role)
 
     try:
         table = read_table(upload, score)
@@ -77,7 +81,7 @@ def read_sentences(
         elif not source_column and len(table.columns) > 1:
             # The languages may stand above the header. In the reference's column, "Source" is a French word.
             first = zip(table.columns, table.rows[0][1], strict=True)
-            under = (plain_name(cell) for name, cell in first if _name_of(name, source, target) not in reference_names)
+            under = (plain_name(cell) for name, cell in first if name_of(name) not in reference_names)
             if _SURELY_SOURCE & set(under) and not _SURELY_SOURCE & set(map(plain_name, table.columns)):
                 table = read_table(upload, lambda cells: bool(_SURELY_SOURCE & set(map(plain_name, cells))))
     except NoHeaderError as error:
