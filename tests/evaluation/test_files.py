@@ -179,6 +179,7 @@ def test_columns_can_be_named():
         ("a.csv", "source,reference\n", "no rows"),
         ("a.csv", b"\x89PNG\r\n\x1a\n\0\0", "a.csv is no text file"),
         ("a.txt", "Hallo\tSalut", "Line 1 of a.txt has a tab"),
+        ("a.csv", "source\n" + "Ja, gern.\n" * 40 + "Nein.\0\n", "Line 42 of a.csv has a NUL"),
         ("a.txt", "x" * 5_001, "5,001 characters"),
         ("a.txt", "Ja.\n" * (MAX_ROWS + 1), "over 50,000 rows"),
         ("a.csv", "source\n" + "Ja.\n" * (MAX_ROWS + 1), "over 50,000 rows"),

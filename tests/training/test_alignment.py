@@ -175,8 +175,9 @@ def test_malformed_rows_are_counted_and_shown(tmp_path):
         ({"deu.txt": GERMAN, "fra.txt": GERMAN}, "Name it like en-de.tsv"),
         ({"corpus.tsv": GERMAN}, "Name it like en-de.tsv"),
         ({"en-de.tsv": "en\tfr\n" + FRENCH}, "disagree"),
-        ({"en-de.csv": "Yes.,Ja.\n"}, "0 usable rows and 1 malformed"),
-        ({"en-de.tsv": ""}, "0 usable rows"),
+        ({"en-de.tsv": "Yes.,Ja.\n"}, "0 usable rows and 1 malformed"),
+        ({"en-de.tsv": ""}, r"en-de\.tsv is empty"),
+        ({"a.tsv": "en\tde\n"}, "has no sentences"),
         ({"en-de.tsv": b"\x89PNG\r\n\x1a\n\0\0"}, "must be text"),
     ],
 )

@@ -27,7 +27,7 @@ _LOG_SECONDS = 20
 
 
 def align(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="TSV files, aligned files, or folders.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables, aligned files, or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Gets de-fr.tsv and so on.")],
     languages: Annotated[
         str | None,

@@ -1,15 +1,16 @@
 """A table with a column for each language, as glossaries and translation memories are."""
 
-import csv
-
 from translator.errors import InputError
 from translator.languages import base_language
+from translator.tables.delimited import SEPARATORS
 from translator.tables.naming import language_of_label
-from translator.tables.reading import NoHeaderError, Table, is_workbook, plain_name, read_table
+from translator.tables.reading import NoHeaderError, Table, collect, plain_name
+from translator.tables.rows import TableRows
 from translator.tables.uploads import Upload
 
 SOURCE, TARGET = "source", "target"  # The columns of a table that does not name its languages.
 KEPT = "kept"
+_SURE = 100
 _ROLES = {
     **dict.fromkeys(("source", "term", "source term", "source text"), SOURCE),
     **dict.fromkeys(("target", "translation", "target term", "target text"), TARGET),
@@ -22,12 +23,18 @@ def read_parallel(upload: Upload, max_rows: int) -> tuple[Table, list[str | None
 
     def score(cells: list[str]) -> int:
         roles = set(filter(None, map(_role, cells[:100])))
-        return 100 if {SOURCE, TARGET} <= roles else len(roles) * (len(roles) > 1)
+        return _SURE if {SOURCE, TARGET} <= roles else len(roles) * (len(roles) > 1)
 
-    try:
-        table = read_table(_with_header(upload) or upload, score, max_rows=max_rows)
-    except NoHeaderError as error:
-        raise InputError(f"{error}. Name each column's language in a first row, such as en and de.") from None
+    rows = TableRows(upload, score, guesses=SEPARATORS, max_rows=max_rows)
+    if rows.header and score(rows.header) < _SURE and (rows.is_header_among_rows or _are_coded(rows)):
+        plain = TableRows(upload, lambda _: 0, guesses=SEPARATORS, max_rows=max_rows)
+        rows = plain if _implied_header(plain) else rows
+    if not (header := rows.header or _implied_header(rows)):
+        error = NoHeaderError(upload, rows.beginning)
+        raise InputError(f"{error}. Name each column's language in a first row, such as en and de.")
+    table = collect(upload, rows, header, max_rows)
+    if line := next((line for line, cells in table.rows if "\0" in "".join(cells)), None):
+        raise InputError(f"Line {line} of {upload.name} has a NUL character. Remove it.")
     return table, list(map(_role, table.columns))
 
 
@@ -37,16 +44,17 @@ def _role(name: str) -> str | None:
     return _ROLES.get(plain_name(name)) or (tag if tag and (len(base_language(tag)) == 2 or len(name) > 3) else None)
 
 
-def _with_header(upload: Upload) -> Upload | None:
+def _are_coded(rows: TableRows) -> bool:
+    """Whether the languages that seem to make a header end the next row too."""
+    return all(len(cells) == 4 and all(map(_role, cells[2:])) for cells in [rows.header or [], *rows.first_rows[:1]])
+
+
+def _implied_header(rows: TableRows) -> list[str] | None:
     """Two columns need none. As DeepL has it, each row may end in its two languages."""
-    if is_workbook(upload) or upload.suffix not in (".csv", ".tsv", ".txt"):
-        return None
-    text = upload.text()
-    first = text.lstrip().splitlines()[0]
-    for separator in "\t;,":
-        cells = [cell.strip() for cell in next(csv.reader([first[:20_000]], delimiter=separator))]
-        is_pair = len(cells) == 2 or (len(cells) == 4 and all(map(_role, cells[2:])))
-        if is_pair and all(cells) and not all(map(_role, cells[:2])):
-            header = separator.join([SOURCE, TARGET, "first code", "second code"][: len(cells)])
-            return Upload(upload.name, f"{header}\n{text}".encode())
+    cells = [cell.strip() for cell in next(iter(rows.first_rows), [])]
+    while cells and not cells[-1]:
+        cells.pop()
+    is_pair = len(cells) == 2 or (len(cells) == 4 and all(map(_role, cells[2:])))
+    if is_pair and all(cells) and not all(map(_role, cells[:2])):
+        return [SOURCE, TARGET, "first code", "second code"][: len(cells)]
     return None

@@ -3,8 +3,10 @@
 import gzip
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from io import BufferedReader
+from functools import cached_property
+from io import BufferedReader, StringIO
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -22,15 +24,35 @@ class Upload:
 
     @property
     def suffix(self) -> str:
-        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+        return suffix_of(self.name)
+
+    def head(self, size: int) -> bytes:
+        return self.content[:size]
 
     def text(self) -> str:
-        return decode(self.content, self.name)[0]
+        return self._text
+
+    def stream(self) -> Iterator[str]:
+        """The lines, with their ends."""
+        return StringIO(self._text, newline=newline_of(self._text))
 
     def lines(self) -> list[str]:
-        """Only real line ends count, so that aligned files stay aligned."""
-        text = self.text().rstrip("\r\n")
-        return re.split(r"\r*\n" if "\n" in text else "\r", text)
+        """Without their ends, and without the empty ones that end the file."""
+        text = self._text.rstrip("\r\n")
+        return [line.rstrip("\r\n") for line in StringIO(text, newline=newline_of(text))] or [""]
+
+    @cached_property
+    def _text(self) -> str:
+        return decode(self.content, self.name)[0]
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+def newline_of(text: str) -> str:
+    """As `open` takes it. A stray carriage return ends no line, so that aligned files stay aligned."""
+    return "" if len(re.findall(r"\r(?![\r\n])", text)) > text.count("\n") else "\n"
 
 
 def read_upload(name: str, stream: IO[bytes], limit: int = MAX_BYTES) -> Upload:

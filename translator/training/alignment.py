@@ -9,14 +9,14 @@ from typing import Any
 from translator.errors import InputError, StorageError
 from translator.progress import Progress, Report, silent
 from translator.tables.naming import language_of_label
-from translator.tables.reading import OTHER_KINDS, NoHeaderError, is_workbook, plain_name, read_table
+from translator.tables.reading import NoHeaderError, plain_name, read_table
+from translator.tables.rows import OTHER_KINDS, is_workbook
 from translator.tables.uploads import read_file
 from translator.training import MOST_TRANSLATIONS
 from translator.training.corpus import Capped, open_corpus, shared_language
-from translator.training.corpus_files import find_corpora
+from translator.training.corpus_files import RECORD, find_corpora
 from translator.training.corpus_rows import CorpusReader, FileReport
 
-RECORD = "alignment.json"
 _USUAL_COLUMNS = {"source", "target", "reference", "src", "tgt", "ref", "sentence", "text", "translation"}
 
 

@@ -1,21 +1,21 @@
 """Finds the corpora among files, and tells their languages from their names."""
 
-import gzip
 import re
-import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
 
-from translator.decoding import encoding_of
 from translator.errors import InputError
 from translator.languages import base_language
 from translator.tables.naming import language_of_file, language_of_label
+from translator.tables.rows import OTHER_KINDS, WORKBOOKS, listing
+from translator.tables.sources import LargeFile
+from translator.tables.uploads import suffix_of
 
-_SAMPLE_BYTES = 4_000_000
-_TABLES = (".tsv", ".csv", ".tab")
+RECORD = "alignment.json"  # Lies beside the corpora that `align` writes.
+_TABLES = (".tsv", ".csv", ".tab", *WORKBOOKS)
 _TEXTS = (".txt", ".train", ".dev", ".devtest", ".test")
 
 
@@ -25,6 +25,7 @@ class CorpusFiles:
 
     paths: tuple[Path, ...]
     languages: tuple[str, ...]  # Of each column or file. Empty leaves it to the header.
+    notes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -34,10 +35,11 @@ class CorpusFiles:
 def find_corpora(given: Sequence[Path], known: Collection[str], languages: Sequence[str] = ()) -> list[CorpusFiles]:
     """`languages` is for the files whose names do not tell."""
     corpora, groups = [], defaultdict(list)
-    for path in dict.fromkeys(file for named in given for file in _files(named, known)):
-        is_side = bool(language_of_label(_suffix(path)[1:], known))
+    paths_given = dict.fromkeys(file for named in given for file in _files(named, known))
+    for path in paths_given:
+        is_side = bool(language_of_label(suffix_of(path.name)[1:], known))
         pair = () if is_side else pair_in_name(path.name, known)
-        if pair or _suffix(path) in _TABLES or _has_tabs(path):
+        if pair or suffix_of(path.name) in (*_TABLES, *OTHER_KINDS) or _has_tabs(path):
             corpora.append(CorpusFiles((path,), _agreed(str(path), pair, languages)))
         else:
             language = language_of_file(path.name, known)
@@ -56,7 +58,16 @@ def find_corpora(given: Sequence[Path], known: Collection[str], languages: Seque
         if len(files.languages) != len(paths):
             raise InputError(f"{files.name} need a language each. Name them like corpus.de, or give their languages.")
         corpora.append(files)
+    for folder in dict.fromkeys(filter(Path.is_dir, given)):
+        if others := [path for path in _entries(folder) if path not in paths_given and path not in given]:
+            index, files = next((i, c) for i, c in enumerate(corpora) if any(p.parent == folder for p in c.paths))
+            corpora[index] = replace(files, notes=(*files.notes, _on_left_out(folder, others)))
     return corpora
+
+
+def _on_left_out(folder: Path, paths: Sequence[Path]) -> str:
+    names = listing([path.name for path in paths], len(paths))
+    return f"Left out of {folder}, since not named like en-de.tsv or corpus.de: {names}."
 
 
 def _agreed(name: str, stated: tuple[str, ...], given: Sequence[str]) -> tuple[str, ...]:
@@ -73,22 +84,28 @@ def _files(path: Path, known: Collection[str]) -> list[Path]:
         return [path]
 
     def is_corpus(file: Path) -> bool:
-        is_text = _suffix(file) in _TEXTS and (language_of_file(file.name, known) or pair_in_name(file.name, known))
-        is_side = _suffix(file) not in (".ids", ".md") and language_of_label(_suffix(file)[1:], known)
-        return bool(is_text or is_side or _suffix(file) in _TABLES)
+        is_text = suffix_of(file.name) in _TEXTS and (
+            language_of_file(file.name, known) or pair_in_name(file.name, known)
+        )
+        is_side = suffix_of(file.name) not in (".ids", ".md") and language_of_label(suffix_of(file.name)[1:], known)
+        return bool(is_text or is_side or suffix_of(file.name) in _TABLES)
 
-    files = [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] != "." and is_corpus(file)]
+    files = [file for file in _entries(path) if file.is_file() and is_corpus(file)]
     if not files:
-        raise InputError(f"{path} holds no corpus: no TSV file, and none named by its language.")
+        raise InputError(f"{path} holds no corpus: no table, and no file named by its language.")
     return files
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def _entries(folder: Path) -> list[Path]:
+    """Without what is hidden, or what Excel keeps beside an open workbook."""
+    try:
+        return sorted(p for p in folder.iterdir() if not p.name.startswith((".", "~$")) and p.name != RECORD)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
 
 
 def _has_tabs(path: Path) -> bool:
-    head = [line for line in islice(read_lines(path), 50) if line.strip()]
+    head = [line for line in islice(LargeFile(path).stream(), 50) if line.strip()]
     return sum("\t" in line.strip() for line in head) > len(head) / 2
 
 
@@ -117,18 +134,3 @@ def _without_language(path: Path, language: str) -> str:
         if language_of_label(parts[index]) == language:
             return str(path.parent / ".".join([*parts[:index], "*", *parts[index + 1 :]]))
     return str(path.parent / re.sub(r"(?<=[-_ ])[A-Za-z]{2}(?=\.|$)", "*", ".".join(parts)))
-
-
-def read_lines(path: Path) -> Iterator[str]:
-    """Bytes that fit no letter come as lone surrogates, so that one bad row does not stop a corpus."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rb") as stream:
-            encoding = encoding_of(stream.read(_SAMPLE_BYTES)) or "utf-8"
-        # A carriage return inside a sentence must not shift aligned files against each other.
-        with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="\n") as lines:
-            yield from lines
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{path} is cut short, or is no gzip file.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None

@@ -1,21 +1,15 @@
 """A study's file: source sentences, perhaps references, perhaps other systems' output."""
 
-import csv
-import io
 from dataclasses import dataclass
+from functools import partial
 
 from translator.errors import InputError
 from translator.languages import base_language, language_name, name_in, native_name, other_names
 from translator.tables.cells import was_quoted_by_a_spreadsheet
+from translator.tables.delimited import split_quoted
 from translator.tables.naming import language_of_label
-from translator.tables.reading import (
-    NoHeaderError,
-    Table,
-    are_keys,
-    is_workbook,
-    plain_name,
-    read_table,
-)
+from translator.tables.reading import NoHeaderError, Table, are_keys, plain_name, read_table
+from translator.tables.rows import is_workbook, refuse
 from translator.tables.uploads import MAX_ROWS, Upload, too_many_rows
 
 LONGEST_CELL = 5_000
@@ -47,6 +41,8 @@ def checked_column(file_name: str, table: Table, column: str, *, may_be_empty: b
             problem = f"{len(text):,} characters in column {column!r}, and the limit is {LONGEST_CELL:,}. Split it."
         elif text in ("#NAME?", "#VALUE!", "#REF!", "#N/A", "#ERROR!"):
             problem = f"a formula's error in column {column!r}. Format the cell as text, and type it again."
+        elif "\0" in text:
+            problem = f"a NUL character in column {column!r}. Remove it."
         elif not text and not may_be_empty:
             problem = f"nothing in column {column!r}. Fill the cell, or delete the row."
         else:
@@ -112,11 +108,12 @@ def _is_plain_text(upload: Upload) -> bool:
 
 
 def _lines(upload: Upload, *, has_header: bool) -> Table:
-    lines = upload.lines()
+    lines = list(enumerate(upload.lines(), start=1))
     # A quotation in a plain list is text. Only a spreadsheet doubles the marks.
-    if any('""' in line for line in lines) and was_quoted_by_a_spreadsheet("\n" + upload.text()):
-        lines = ["\t".join(cells) for cells in csv.reader(io.StringIO(upload.text(), newline=""), delimiter="\t")]
-    rows = [(number, [line]) for number, line in enumerate(lines, start=1) if line.strip()][has_header:]
+    if '""' in upload.text() and was_quoted_by_a_spreadsheet("\n" + upload.text()):
+        unwrapped = split_quoted(upload.stream(), "\t", partial(refuse, upload.name))
+        lines = [(number, "\t".join(cells)) for number, cells in unwrapped]
+    rows = [(number, [line]) for number, line in lines if line.strip()][has_header:]
     if len(rows) > MAX_ROWS:
         raise too_many_rows(upload)
     if not rows:
