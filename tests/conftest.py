@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,9 @@ import hypothesis
 import pytest
 from filelock import FileLock
 
+from deploy.services import Postgres
 from tests.support.hub import LoopbackHub
+from tests.support.services import started
 
 # The live tests need the real hub's settings. Workers inherit the changed ones, so the first process notes them.
 os.environ.setdefault("REAL_HUB", json.dumps({name: value for name, value in os.environ.items() if name[:3] == "HF_"}))
@@ -43,6 +46,18 @@ def test_data():
     if "TEST_DATA" not in os.environ:
         pytest.skip("TEST_DATA does not name the folder of corpora and real tokenizers")
     return Path(os.environ["TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with started(Postgres, "-c", "fsync=off") as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(postgres):
+    """Of a new, empty database."""
+    return postgres.create(f"test_{secrets.token_hex(4)}")
 
 
 @pytest.fixture(scope="session")

@@ -53,7 +53,11 @@ class TooFastError(BusyError):
 
 
 class StorageError(TranslatorError):
-    """The disk is full or cannot be written."""
+    """A disk or a database cannot be read or written."""
+
+
+class DiskFullError(StorageError):
+    """Nothing can be written, but what is stored can still be read."""
 
 
 class ModelError(TranslatorError):

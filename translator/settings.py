@@ -35,6 +35,9 @@ class Settings(BaseSettings):
     owner_key: SecretStr | None = None
     api_key: SecretStr | None = None
     lasting_folder: Path | None = None
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    drain_seconds: float = Field(default=25, ge=0, le=86_400)
     rate_limits: Literal["auto", "on", "off"] = "auto"
     translations_a_minute: int = Field(default=240, ge=1)
     votes_a_minute: int = Field(default=60, ge=1)

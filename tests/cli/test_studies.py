@@ -8,8 +8,7 @@ from contextlib import suppress
 import httpx
 
 from tests.support.models import ANSWER, DIRECT, ENGLISH, QUESTION, copy_model
-from tests.support.studies import Rater, make_study
-from translator.evaluation.studies.store import StudyStore
+from tests.support.studies import Rater, make_study, store_at
 
 
 def test_a_study_from_creation_to_deletion(command, tmp_path):
@@ -17,7 +16,7 @@ def test_a_study_from_creation_to_deletion(command, tmp_path):
     (tmp_path / "a.csv").write_text("\n".join(["de;good;poor", *rows]))
     pair = "--from", "de", "--to", "fr"
     made = command("study", "create", "study", tmp_path / "a.csv", *pair, "--system", "good", "--system", "poor")
-    Rater(StudyStore(tmp_path / "home"), made.stdout.strip().rpartition("/")[2], "\x1b[2J[bold]Kim").finish()
+    Rater(store_at(tmp_path / "home"), made.stdout.strip().rpartition("/")[2], "\x1b[2J[bold]Kim").finish()
 
     shown = command("study", "report", "study").stdout
     assert shown.startswith("good beats poor for de-fr, 100% (76 to 100%).")
@@ -45,7 +44,7 @@ def test_evaluate_scores_a_folders_model_without_asking_the_hub(command, tmp_pat
 
 
 def test_twenty_raters_and_a_kill_lose_no_acknowledged_vote(process, tmp_path):
-    store = StudyStore(tmp_path / "home")
+    store = store_at(tmp_path / "home")
     link = make_study(store, 400, per_rater=400)
     acknowledged, tokens, enough = {}, {}, threading.Event()
 

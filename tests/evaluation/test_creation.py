@@ -1,7 +1,11 @@
+import random
+
 import pytest
 import sacrebleu
+from sacrebleu.significance import PairedTest
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION, VIA_SPANISH
+from tests.support.studies import TEXT
 from translator.errors import TranslatorError
 from translator.evaluation import scoring
 from translator.evaluation.files.test_sets import MultiwaySet
@@ -38,7 +42,7 @@ def test_a_study_freezes_routes_models_and_columns_with_what_made_them(german_fr
     assert made_by["Other"] == {"file": "a.csv", "column": "Other"}
     assert (progress[-1].done, progress[-1].total) == (8, 8)
     scores = {row.system: row.scores.chrf for row in build_report(contents).automatic}
-    assert scores["bridged"] == round(sacrebleu.corpus_chrf(list(BRIDGED), [DIRECT]).score, 2)
+    assert scores["bridged"] == sacrebleu.corpus_chrf(list(BRIDGED), [DIRECT]).score
     assert scores["direct"] == 100
 
 
@@ -91,11 +95,25 @@ def test_a_name_is_used_once(starter, store):
         create(starter, store, name="étude")
 
 
+def test_the_bootstrap_is_sacrebleus_own():
+    chance, words = random.Random(0), TEXT.split()
+    references = [" ".join(chance.sample(words, 8)) for _ in range(601)]
+    systems = {name: [text.replace(chance.choice(words), "x") for text in references] for name in "abc"}
+    metrics = {"bleu": sacrebleu.BLEU(references=[references]), "chrf": sacrebleu.CHRF(references=[references])}
+    signatures, theirs = PairedTest(list(systems.items()), metrics, None, "bs", 1_000)()
+    ours = score_systems(systems, references, "fr").values()
+    for name, key in (("bleu", "BLEU"), ("chrf", "chrF2")):
+        for own, result in zip(map(vars, ours), theirs[key], strict=True):
+            figures = [own[name], own[f"{name}_margin"], own[f"{name}_p"]]
+            assert figures == pytest.approx([result.score, result.ci, result.p_value], abs=1e-4)
+            assert own[f"{name}_signature"] == str(signatures[key])
+
+
 def test_scores_are_sacrebleus_and_equal_outputs_do_not_differ():
     references = [f"le chat numéro {n} dort sous la table ." for n in range(30)]
     worse = [" ".join(text.split()[: 3 + n % 4]) for n, text in enumerate(references)]
     scores = score_systems({"one": worse, "same": worse, "best": references}, references, "fr")
-    assert scores["one"].bleu == round(sacrebleu.corpus_bleu(worse, [references]).score, 2)
+    assert scores["one"].bleu == sacrebleu.corpus_bleu(worse, [references]).score
     assert [score.chrf_p for score in scores.values()] == [None, 1, pytest.approx(1 / 1001)]
     assert "|bs:1000|seed:12345|" in scores["one"].bleu_signature
     assert "tok:zh" in score_systems({"one": ["猫在睡觉"]}, ["猫在睡觉"], "zh-Hant")["one"].bleu_signature

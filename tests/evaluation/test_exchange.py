@@ -3,7 +3,6 @@ import errno
 import io
 import json
 import re
-import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,18 +11,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.studies import Rater, make_study, votes_of
-from translator.errors import InputError, NotFoundError, StorageError
-from translator.evaluation.exporting import export
+from translator.errors import InputError
+from translator.evaluation.files.exports import write_export
 from translator.evaluation.files.imports import read_judgements
 from translator.evaluation.records import Contents, Design, Item, Study
+from translator.evaluation.reporting import Reports
 from translator.evaluation.statistics.report import build_report
 
 WMT = "srclang,trglang,srcIndex,segmentId,judgeID,system1Id,system1rank,system2Id,system2rank,rankingID\r\r\n"
 FORMS = ["csv", "jsonl"]
 
 
-def exported(contents, form, part="votes"):
-    return "".join(export(contents, part, form))
+def exported(contents, form):
+    return "".join(write_export(contents, form))
 
 
 def imported(text, name="study"):
@@ -71,7 +71,7 @@ def test_an_export_imports_after_a_spreadsheet_has_sorted_and_saved_it(rated):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_an_export_that_is_cut_at_a_lines_end_is_refused_unless_it_states_no_size(rated, form):
-    lines = list(export(rated, "votes", form))
+    lines = list(write_export(rated, form))
     for count, part in ((10, "votes"), (len(lines) - 1, "outputs")):
         with pytest.raises(InputError, match=f"{part} that were exported, so it may be cut short"):
             imported("".join(lines[:count]))
@@ -85,15 +85,16 @@ def test_a_closed_study_comes_back_closed(store, rated):
     assert store.summary("copy").is_closed
 
 
-def test_an_export_that_fails_leaves_the_last_one(store, rated, command, tmp_path, monkeypatch):
+def test_an_export_that_fails_leaves_the_last_one(in_sqlite, command, tmp_path, monkeypatch):
     def half(path, content):
         with path.open("wb") as file:
             file.write(content[:100])
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    make_study(in_sqlite)
     (path := tmp_path / "votes.csv").write_text("good")
     monkeypatch.setattr(Path, "write_bytes", half)
-    result = command("study", "export", "study", "--output", path, TRANSLATOR_HOME=store.database.path.parent)
+    result = command("study", "export", "study", "--output", path)
     assert (path.read_text(), "votes.csv cannot be written: No space" in result.stderr) == ("good", True)
 
 
@@ -116,9 +117,10 @@ def test_rating_goes_on_evenly_after_a_study_has_moved(store):
     assert len({vote.item for vote in store.load("study").votes}) == 20
 
 
-def test_the_report_exports_as_tables(rated):
-    rows = list(csv.DictReader(io.StringIO(exported(rated, "csv", "report").removeprefix("\ufeff"), newline="")))
-    lines = [json.loads(line) for line in exported(rated, "jsonl", "report").splitlines()]
+def test_the_report_exports_as_tables(store, rated):
+    as_csv, as_lines = ("".join(Reports(store).export("study", form)) for form in FORMS)
+    rows = list(csv.DictReader(io.StringIO(as_csv.removeprefix("\ufeff"), newline="")))
+    lines = [json.loads(line) for line in as_lines.splitlines()]
     assert [row["table"] for row in rows] == [line["table"] for line in lines]
     assert [row["name"] for row in rows if row["table"] == "raters"] == ["'=cmd|' /C calc'!A0", "Kim"]
     assert [float(r["score"]) for r in rows if r["table"] == "ranking"] == [
@@ -157,30 +159,3 @@ def test_a_bad_import_names_its_cause_and_changes_nothing(store, rated, spoil, c
     with pytest.raises(InputError, match=cause):
         store.add(imported(spoil(exported(rated, "jsonl"))))
     assert store.load("study") == rated
-
-
-def test_deleting_a_study_leaves_none_of_its_text_on_disk(store, rated):
-    held_open = sqlite3.connect(store.database.path)
-    assert held_open.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-    store.add(imported(exported(rated, "csv"), "copy"))
-    for name in ("copy", "study"):
-        store.delete(name)
-    stored = b"".join(path.read_bytes() for path in store.database.path.parent.iterdir())
-    held_open.close()
-    assert [text for text in (b"Satz", b"Kim", b"SUM") if text in stored] == []
-    with pytest.raises(NotFoundError):
-        store.load("study")
-
-
-def test_a_newer_or_damaged_database_is_refused_and_left_alone(store):
-    make_study(store)
-    assert store.database.path.stat().st_mode & 0o077 == 0
-    connection = sqlite3.connect(store.database.path)
-    connection.execute("PRAGMA user_version = 2")
-    connection.close()
-    with pytest.raises(StorageError, match=r"schema version 2.*Upgrade"):
-        store.summaries()
-    store.database.path.write_bytes(b"damaged" * 999)
-    with pytest.raises(StorageError, match="not a database"):
-        make_study(store)
-    assert store.database.path.read_bytes() == b"damaged" * 999

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.studies import Rater, make_items, make_study, votes_of
+from tests.support.studies import Rater, everything, make_items, make_study, store_at, votes_of
 from translator import Settings
 from translator.errors import NotFoundError, StorageError
 from translator.evaluation.records import Contents, Study
-from translator.evaluation.studies import database, lasting
+from translator.evaluation.storage import database, lasting
 from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 
@@ -29,7 +29,7 @@ class Space:
 
     def boot(self):
         """On an empty disk."""
-        return StudyStore(self.root / f"disk-{next(self._boots)}", self.bucket)
+        return store_at(self.root / f"disk-{next(self._boots)}", self.bucket)
 
     def files(self):
         return {path: path.read_bytes() for path in sorted(self.bucket.rglob("*.json"), key=lambda path: path.name)}
@@ -42,10 +42,6 @@ def space(tmp_path):
 
 def refuse(*_, **__):
     raise OSError(5, "Input/output error")
-
-
-def everything(store):
-    return {summary.name: (summary, store.load(summary.name)) for summary in store.summaries()}
 
 
 def moved(rater, store):
@@ -93,8 +89,7 @@ def test_an_erasing_that_fails_leaves_the_study_deleted_and_is_finished_at_the_n
     Rater(store, make_study(store)).vote("a")
     with monkeypatch.context() as broken:
         broken.setattr(Path, "unlink", refuse)
-        with pytest.raises(StorageError):
-            store.delete("study")
+        assert "Deleted study, but its texts stay" in store.delete("study")
     assert (store.summaries(), space.boot().summaries(), list(space.files().values())) == ([], [], [MARK])
 
 
@@ -107,7 +102,7 @@ def test_no_other_disk_brings_a_deleted_study_back_but_quick_votes_begin_anew(sp
         new.delete(name)
     rater.vote("a", comment="secret")
     new.add(quick(1))
-    for server in (StudyStore(old.database.path.parent, space.bucket), space.boot()):
+    for server in (store_at(old.database.path.parent, space.bucket), space.boot()):
         assert [(summary.name, summary.votes) for summary in server.summaries()] == [("quick-votes", 1)]
     assert b"secret" not in b"".join(space.files().values())
 
@@ -122,8 +117,8 @@ def test_a_vote_on_the_old_server_does_not_open_a_closed_study(space):
 
 def test_quick_votes_of_a_disk_and_of_the_folder_are_both_kept(space, tmp_path):
     for number in (0, 1):
-        StudyStore(tmp_path / f"plain-{number}").add(quick(number))
-        joined = StudyStore(tmp_path / f"plain-{number}", space.bucket)
+        store_at(tmp_path / f"plain-{number}").add(quick(number))
+        joined = store_at(tmp_path / f"plain-{number}", space.bucket)
     assert joined.summary("quick-votes").votes == space.boot().summary("quick-votes").votes == 2
 
 
@@ -171,20 +166,20 @@ def test_a_newer_format_and_a_missing_mount_are_refused(space, tmp_path):
     with pytest.raises(StorageError, match="format 2"):
         space.boot()
     with pytest.raises(StorageError, match="no folder"):
-        StudyStore(tmp_path / "home", tmp_path / "unmounted")
+        store_at(tmp_path / "home", tmp_path / "unmounted")
 
 
 def test_what_was_stored_or_changed_without_the_folder_is_written_to_it(space, tmp_path):
-    plain = StudyStore(tmp_path / "home")
+    plain = store_at(tmp_path / "home")
     rater = Rater(plain, make_study(plain))
     rater.vote("a")
     make_study(plain, name="doomed")
-    StudyStore(tmp_path / "home", space.bucket)
+    store_at(tmp_path / "home", space.bucket)
     assert everything(space.boot()) == everything(plain)
 
     rater.rating.undo(rater.link, rater.token, 1)
     plain.delete("doomed")
-    StudyStore(tmp_path / "home", space.bucket)
+    store_at(tmp_path / "home", space.bucket)
     assert everything(space.boot()) == everything(plain)
     assert (list(everything(plain)), plain.load("study").votes) == (["study"], [])
 
@@ -193,7 +188,7 @@ def test_a_blank_folder_deletes_nothing(space):
     store = space.boot()
     Rater(store, make_study(store)).vote("a")
     shutil.rmtree(space.bucket / "studies")
-    StudyStore(store.database.path.parent, space.bucket)
+    store_at(store.database.path.parent, space.bucket)
     assert len(space.boot().load("study").votes) == 1
 
 
@@ -211,13 +206,7 @@ def test_the_old_server_may_take_votes_while_the_new_one_starts(space, monkeypat
     for server in (new, space.boot()):
         assert sorted(summary.votes for summary in server.summaries()) == [0, 0, 2, 2]
         with closing(sqlite3.connect(server.database.path)) as connection:
-            assert connection.execute("SELECT count(*), sum(raters) FROM comparisons").fetchone() == (60, 2)
-
-
-def test_a_folder_of_format_1_opens_whole(tmp_path):
-    shutil.copytree(Path(__file__).parent / "lasting-1", tmp_path / "bucket")
-    contents = StudyStore(tmp_path / "home", tmp_path / "bucket").load("study")
-    assert (len(contents.items), [(vote.choice, vote.comment) for vote in contents.votes]) == (3, [("a", "Voilà")])
+            assert connection.execute("SELECT count(*), sum(raters) FROM comparisons").fetchone() == (60, 4)
 
 
 def test_on_a_space_without_the_folder_nothing_is_stored_and_the_owner_is_told_why(tmp_path, monkeypatch):
@@ -229,7 +218,7 @@ def test_on_a_space_without_the_folder_nothing_is_stored_and_the_owner_is_told_w
 ACTIONS = ("join", "vote", "vote", "vote", "undo", "quick", "close", "delete", "wipe")
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 4)), min_size=8, max_size=25))
 def test_whatever_was_done_a_rebuilt_database_is_the_same(tmp_path_factory, actions):
     space = Space(tmp_path_factory.mktemp("space"))

@@ -9,7 +9,7 @@ from tests.support.studies import Rater, make_study
 from translator.errors import InputError, NotFoundError
 from translator.evaluation.records import Contents, Design, Item, Study
 from translator.evaluation.statistics.report import build_report
-from translator.evaluation.studies import coverage
+from translator.evaluation.storage import changes, coverage
 from translator.evaluation.studies.damage import damage
 from translator.evaluation.studies.dealing import make_schedule
 
@@ -121,7 +121,9 @@ def test_a_rater_is_known_by_token_not_by_name(store):
     for wrong in ((link, "Kim"), (link, ""), (other_link, rater.token)):
         with pytest.raises(NotFoundError):
             rater.rating.standing(*wrong)
-    assert rater.token.encode() not in store.database.path.read_bytes()
+    with store.database.read() as transaction:
+        stored = str(changes.whole(transaction.study_at(link)))
+    assert ("Kim" in stored, rater.token in stored) == (True, False)
 
 
 def test_a_closed_study_takes_no_votes(store):

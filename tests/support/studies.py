@@ -5,9 +5,19 @@ import random
 import numpy as np
 
 from translator.evaluation.records import Contents, Design, Item, Study, Vote
+from translator.evaluation.storage.database import FILE_NAME, Database
 from translator.evaluation.studies.rating import Answer, Rating
+from translator.evaluation.studies.store import StudyStore
 
 TEXT = "le chat dort sous une grande table pendant que nous mangeons du pain frais avec lui"
+
+
+def store_at(home, lasting=None):
+    return StudyStore(Database(home / FILE_NAME, lasting))
+
+
+def everything(store):
+    return {summary.name: (summary, store.load(summary.name)) for summary in store.summaries()}
 
 
 def make_items(count, systems=("good", "poor"), identical=0, pair=("de", "fr")):

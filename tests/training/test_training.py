@@ -15,10 +15,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, BertConfig, BertModel, BertTokenizer
 
 from tests.support.models import ANSWER, BRIDGED, QUESTION, copy_model
+from tests.support.studies import store_at
 from tests.support.training import SEEN, TINY, UNSEEN, write_config
 from translator import Settings, TranslatorError
 from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
-from translator.evaluation.studies.store import StudyStore
 from translator.tables.uploads import Upload
 from translator.training.config import read_config
 from translator.training.loop import Watcher, train
@@ -72,7 +72,7 @@ def test_it_is_an_ordinary_transformers_folder_with_a_card_and_curves(marian):
 
 
 def test_it_can_be_a_system_of_a_study(marian, make_translator, tmp_path):
-    translator, store = make_translator(models=marian, model_source="starter", beam_size=1), StudyStore(tmp_path)
+    translator, store = make_translator(models=marian, model_source="starter", beam_size=1), store_at(tmp_path)
     upload = Upload("a.csv", f"de,other\n{UNSEEN[0]['de']},Non.".encode())
     create_study(
         translator, store, draft_study(translator, store, StudyRequest("s", "de", "fr", ["mine", "other"]), upload)

@@ -5,16 +5,22 @@ from playwright.sync_api import expect
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from tests.support.page import PHONE, RECORD_TRAFFIC
+from tests.support.studies import store_at
+from translator import Settings
+from translator.cancellation import Cancellation
 from translator.evaluation.statistics.report import build_report
-from translator.evaluation.studies.quick_votes import QuickVotes, open_ballot, sightings
-from translator.evaluation.studies.store import StudyStore
+from translator.evaluation.studies.quick_votes import QuickVotes, sightings
 from translator.results import Sentence
+from translator.web.limits import Limits
 from translator.web.server import Server
+from translator.web.translate.blind import BallotBox, SentVote
+from translator.web.translate.board import Board
+from translator.web.translate.visit import Visit
 
 
 @pytest.fixture
 def store(tmp_path):
-    return StudyStore(tmp_path / "home")
+    return store_at(tmp_path / "home")
 
 
 def ballot_texts(page):
@@ -103,12 +109,26 @@ def test_a_vote_cast_offline_or_on_an_outdated_ballot_is_stored_and_confirmed(
     assert [vote.choice for vote in store.load("quick-votes").votes] == ["tie", "both_bad"]
 
 
+def test_a_vote_that_hangs_says_so_and_outlasts_a_reload(german_french_hub, make_translator, visit, store):
+    page, held = visit(make_translator(), {"from": "de", "blind": "1", "text": QUESTION}), []
+    ballot_texts(page)
+    page.tab.evaluate("() => { const wait = setTimeout; setTimeout = (then, ms) => wait(then, Math.min(ms, 300)); }")
+    page.tab.route("**/queue/join*", lambda route: held.append(route))
+    page.press("Tie")
+    expect(page.status).to_contain_text("has not confirmed your vote")
+    assert store.summaries() == []
+    page.tab.evaluate("() => { setTimeout = () => {}; }")
+    page.tab.unroute_all(behavior="ignoreErrors")
+    page.reload()
+    page.wait_until(store.summaries)
+    assert [vote.choice for vote in store.load("quick-votes").votes] == ["tie"]
+
+
 def test_votes_on_different_bridges_are_not_pooled(starter, store):
     for via in ("en", "es"):
         result = starter.compare(QUESTION, "fr", via=via)
-        QuickVotes(store.database, starter.models.checksum).cast(
-            "one", open_ballot(QUESTION, "de", result.direct, result.bridged), "tie", saw_labels=False
-        )
+        votes = QuickVotes(store.database, starter.models.checksum)
+        votes.cast("one", votes.open(QUESTION, "de", result.direct, result.bridged), "tie", saw_labels=False)
     systems = {"direct (starter)", "bridged (starter + starter)", "bridged via es (starter + starter)"}
     assert store.load("quick-votes").study.systems.keys() == systems
 
@@ -116,10 +136,22 @@ def test_votes_on_different_bridges_are_not_pooled(starter, store):
 def test_votes_on_other_weights_of_one_name_are_not_pooled(learnt, store):
     result = learnt.compare(QUESTION, "fr", "de")
     for visitor, weights in enumerate(["old", "new", "old", "new"]):
-        ballot = open_ballot(QUESTION, "de", result.direct, result.bridged)
-        QuickVotes(store.database, lambda _, weights=weights: weights).cast(str(visitor), ballot, "a", saw_labels=False)
+        votes = QuickVotes(store.database, lambda _, weights=weights: weights)
+        votes.cast(str(visitor), votes.open(QUESTION, "de", result.direct, result.bridged), "a", saw_labels=False)
     pairs = [{vote.system_a, vote.system_b} for vote in store.load("quick-votes").votes]
     assert (pairs[:2], pairs[0] & pairs[1]) == (pairs[2:], set())
+
+
+def test_either_route_may_be_side_a_and_a_ballot_that_was_changed_takes_no_vote(learnt, store):
+    (text,) = learnt.read([QUESTION], "fr", "de")
+    list((board := Board(learnt, Visit(text=QUESTION), text)).follow(Cancellation(), object(), recommends=False))
+    box = BallotBox(QuickVotes(store.database, str), Limits(Settings(), is_public=False), "key")
+    views = [box.view(board) for _ in range(30)]
+    assert {view.texts["best"] for view in views} == {DIRECT[0], BRIDGED[0]}
+    for ballot in (views[0].ballot[:-8] + views[1].ballot[-8:], "é"):
+        sent = SentVote(number=1, ballot=ballot, choice="a", visitor="one", saw_labels=False)
+        assert "has lapsed" in box.cast(sent, "").results
+    assert store.summaries() == []
 
 
 def test_a_slightly_changed_text_is_known_again_and_another_is_not():
@@ -138,14 +170,13 @@ def test_where_the_browser_is_refused_storage_no_vote_is_blind(learnt, visit):
     page.reload()
     page.press("Tie")
     expect(page.results).to_contain_text("apart from the blind ones")
-    StudyStore(learnt.settings.home).delete("quick-votes")
+    store_at(learnt.settings.home).delete("quick-votes")
 
 
 def test_a_ballot_counts_once_and_a_text_is_blind_once_even_across_restarts(german_french_hub, make_translator, store):
     result = make_translator().compare(QUESTION, "fr", "de")
-    ballots = [open_ballot(QUESTION, "de", result.direct, result.bridged) for _ in range(60)]
-    assert 10 < sum(ballot.a is result.direct for ballot in ballots) < 50
-    for visitor, ballot, choice in (("one", 0, "a"), ("one", 0, "b"), ("one", 1, "tie"), ("two", 2, "both_bad")):
+    ballots = [QuickVotes(store.database, str).open(QUESTION, "de", result.direct, result.bridged) for _ in range(3)]
+    for visitor, ballot, choice in (("one", 0, "a"), ("two", 0, "b"), ("one", 1, "tie"), ("two", 2, "both_bad")):
         QuickVotes(store.database, lambda _: "").cast(visitor, ballots[ballot], choice, saw_labels=False)
     votes = store.load("quick-votes").votes
     assert [(vote.choice, vote.blind) for vote in votes] == [("a", True), ("tie", False), ("both_bad", True)]

@@ -11,9 +11,8 @@ from playwright.sync_api import expect
 from starlette.routing import Mount
 
 from tests.support.page import OWNER_KEY
-from tests.support.studies import Rater, make_study
+from tests.support.studies import Rater, make_study, store_at
 from translator import Settings
-from translator.evaluation.studies.store import StudyStore
 from translator.web.judging.owner import owner_key
 
 EXAMPLE = Path(__file__).parents[2] / "assets" / "example-study.tsv"
@@ -32,7 +31,7 @@ def address(server):
 
 @pytest.fixture
 def store(starter):
-    store = StudyStore(starter.settings.home)
+    store = store_at(starter.settings.home)
     yield store
     for study in store.summaries():
         store.delete(study.name)
@@ -251,6 +250,13 @@ def test_scores_as_a_heat_map(address, open_tab):
         tab.get_by_role("button", name="Scores as JSON Lines").click()
     rows = map(json.loads, Path(download.value.path()).read_text().splitlines())
     assert [row["route"] for row in rows] == ["direct", "bridged", "recommended"] * 2
+    tab.get_by_role("link", name="Score another").click()
+    tab.get_by_role("link", name="the aligned files").click()
+    expect(tab.locator("#chrf td:not(:empty)")).to_have_count(2)
+    tab.on("dialog", lambda dialog: dialog.accept())
+    tab.get_by_role("button", name="Delete").click()
+    expect(tab.get_by_role("button", name="Score", exact=True)).to_be_visible()
+    expect(tab.get_by_text("Earlier scores")).to_have_count(0)
 
 
 def test_every_route_of_the_owner_refuses_anyone_else(server, store):
@@ -261,7 +267,7 @@ def test_every_route_of_the_owner_refuses_anyone_else(server, store):
         route for route in server.app.routes if isinstance(route, Mount) and route.path in ("/studies", "/scores")
     ]
     routes = [(method, m.path + r.path) for m in mounts for r in m.routes if r.path != "/" for method in r.methods]
-    assert len(routes) == 12
+    assert len(routes) == 15
     query = {"study": "study", "part": "votes", "form": "csv", "is_closed": True}
     with httpx.Client(base_url=address, params=query) as client:
         for method, path in routes:
@@ -305,7 +311,7 @@ def test_bad_requests_get_one_line(address, store):
         assert cause in answer.json()["error"]
 
 
-def test_a_space_gets_no_key_that_it_would_have_to_print(monkeypatch):
-    assert owner_key(Settings()) != owner_key(Settings())
+def test_a_space_gets_no_key_that_it_would_have_to_print(store, monkeypatch):
+    assert owner_key(Settings(), store.database) != owner_key(Settings(), store.database)
     monkeypatch.setenv("SPACE_ID", "someone/space")
-    assert (owner_key(Settings()), owner_key(Settings(owner_key="secret"))) == (None, "secret")
+    assert [owner_key(Settings(owner_key=key), store.database) for key in (None, "secret")] == [None, "secret"]

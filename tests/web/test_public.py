@@ -9,10 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
-from tests.support.studies import make_study
+from tests.support.studies import make_study, store_at
 from translator import Settings
 from translator.errors import TooFastError
-from translator.evaluation.studies.store import StudyStore
 from translator.web.limits import Limits
 
 NO_WORDS = {"q": "1", "source": "de", "target": "fr"}
@@ -92,7 +91,7 @@ def test_new_downloads_are_limited_and_models_on_disk_go_on(german_french_hub, m
 
 def test_joining_and_voting_are_limited_and_raters_at_one_address_do_not_share_a_limit(make_translator, serve):
     translator = make_translator(rate_limits="on", votes_a_minute=2)
-    store = StudyStore(translator.settings.home)
+    store = store_at(translator.settings.home)
     client, link = serve(translator), make_study(store)
     joins = [client.post(f"rate/{link}/join", json={"name": "Kim"}) for _ in range(3)]
     assert [reply.status_code for reply in joins] == [200, 200, 429]
@@ -137,7 +136,7 @@ def test_what_one_visitor_sent_spares_another_no_work(learnt, visit, serve, sear
 
 def test_visitors_can_read_no_file_and_name_no_path(german_french_hub, make_translator, tiny, serve, visit):
     translator = make_translator()
-    make_study(StudyStore(translator.settings.home))
+    make_study(store_at(translator.settings.home))
     client = serve(translator)
     files = [translator.settings.home / "studies.sqlite3", Path("README.md").resolve(), "README.md"]
     paths = [f"gradio_api/file={file}" for file in files] + ["ui/%2e%2e/server.py", "static/%2e%2e/%2e%2e/routes.py"]

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from translator.cli import evaluate, lookup, memory, models, serve, study, training, translate
+from translator.cli import database, evaluate, lookup, memory, models, serve, study, training, translate
 from translator.errors import TranslatorError
 
 
@@ -22,6 +22,7 @@ def build_app() -> typer.Typer:
         app.command()(command)
     app.add_typer(models.build_app(), name="models")
     app.add_typer(study.build_app(), name="study")
+    app.add_typer(database.build_app(), name="database")
     return app
 
 

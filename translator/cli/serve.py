@@ -1,5 +1,6 @@
 """`translator serve`."""
 
+import signal
 import threading
 import webbrowser
 from typing import Annotated
@@ -26,16 +27,23 @@ def serve(
     pairs = [(example.source, example.target) for example in EXAMPLES if translator.settings.on_space]
     threading.Thread(target=translator.warm_up, args=(pairs,), daemon=True).start()
     # Gradio takes seconds to import, which the warm-up can use and no other command should pay.
+    from translator.evaluation.storage.database import Database
     from translator.web.judging.owner import owner_key
     from translator.web.server import Server
 
-    key = owner_key(translator.settings)
-    server = Server(translator, host, port, owner_key=key)
-    address = server.address
+    database = Database.of(translator.settings)
+    key = owner_key(translator.settings, database)
+    server = Server(translator, host, port, owner_key=key, database=database)
+    address, terminated = server.address, threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: terminated.set())
     print(f"Side-by-Side Translator is at {address} (Ctrl+C stops it)", flush=True)
     if key and not translator.settings.owner_key:
-        print(f"The owner's key is {key}, until the next start: {address}studies/#key={key}", flush=True)
+        lasts = "for all who share the database" if database.is_shared else "until the next start"
+        print(f"The owner's key is {key}, {lasts}: {address}studies/#key={key}", flush=True)
+    if note := database.left_behind(translator.settings):
+        print(note, flush=True)
     with server:
         if open_browser:
             webbrowser.open(address)
-        threading.Event().wait()
+        terminated.wait()
+        server.drain()

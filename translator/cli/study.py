@@ -1,12 +1,12 @@
 """`translator study`. Whoever can run it can read the database, so it asks for no key.
 
-pandas and SciPy take a second to import, which only the commands that use them should pay.
+SQLAlchemy, pandas and SciPy take a second to import, which only the commands that use them should pay.
 """
 
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from pydantic import ValidationError
@@ -16,9 +16,11 @@ from translator.cli import console
 from translator.comparison import ROUTE_NAMES
 from translator.errors import InputError
 from translator.evaluation.records import Design
-from translator.evaluation.studies.store import StudyStore
 from translator.service import Translator
 from translator.settings import read_settings
+
+if TYPE_CHECKING:
+    from translator.evaluation.studies.store import StudyStore
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The study's name.")]
 PairOption = Annotated[str | None, typer.Option(help="Report on one language pair, such as de-fr.")]
@@ -36,7 +38,9 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _store() -> StudyStore:
+def _store() -> "StudyStore":
+    from translator.evaluation.studies.store import StudyStore
+
     return StudyStore.of(read_settings())
 
 
@@ -88,7 +92,10 @@ def create(
 
 def list_studies(as_json: console.JsonOption = False) -> None:
     """List the studies, with their links."""
-    summaries = _store().summaries()
+    store = _store()
+    summaries = store.summaries()
+    if note := store.database.left_behind(read_settings()):
+        console.say(note)
     if as_json:
         console.write_json([asdict(summary) for summary in summaries])
     elif not summaries:
@@ -105,11 +112,10 @@ def report(
     name: Name, pair: PairOption = None, without_flagged: FlaggedOption = False, as_json: console.JsonOption = False
 ) -> None:
     """Show who wins, how surely, and how far the raters agree."""
-    contents = _store().load(name)
     from translator.evaluation import wording
-    from translator.evaluation.statistics.report import build_report
+    from translator.evaluation.reporting import Reports
 
-    result = build_report(contents, pair=pair, without_flagged=without_flagged)
+    result = Reports(_store()).report(name, pair, without_flagged=without_flagged)
     if as_json:
         console.write_json(result.to_dict())
         return
@@ -135,13 +141,15 @@ def export(
         raise InputError("The votes are always exported whole. --pair and --without-flagged go with --report.")
     if output and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
         raise InputError(f"An export is CSV or JSON Lines, not {output.suffix}. End the name in .csv or .jsonl.")
-    contents = _store().load(name)
-    from translator.evaluation import exporting
-
     form = form or ("jsonl" if as_json or (output and output.suffix.lower() in (".jsonl", ".json")) else "csv")
-    lines = exporting.export(
-        contents, "report" if of_report else "votes", form, pair=pair, without_flagged=without_flagged
-    )
+    if of_report:
+        from translator.evaluation.reporting import Reports
+
+        lines = Reports(_store()).export(name, form, pair, without_flagged=without_flagged)
+    else:
+        from translator.evaluation.files.exports import write_export
+
+        lines = write_export(_store().load(name), form)
     if not output:
         sys.stdout.writelines(lines)
         return
@@ -174,4 +182,4 @@ def delete(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not a
     if not yes and not sys.stdin.isatty():
         raise InputError(f"This would erase {summary.name} and its {summary.votes:,} votes. Add --yes to go ahead.")
     if yes or typer.confirm(f"Erase {summary.name} and its {summary.votes:,} votes?", err=True):
-        store.delete(name, votes=None if yes else summary.votes)
+        console.say(store.delete(name, votes=None if yes else summary.votes))

@@ -18,6 +18,7 @@ VoteKind = Literal["first", "repeat", "check"]
 Origin = Literal["own", "quick", "wmt"]
 
 QUICK_VOTES = "quick-votes"
+FEWEST_SENTENCES = 10  # With fewer, no winner is named.
 ERROR_TAGS = ("meaning", "omission", "addition", "grammar", "word choice", "politeness", "gender")
 
 

@@ -1,7 +1,7 @@
 """Direct against bridged on a multi-way test set."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from statistics import mean
 from typing import Any, Literal
@@ -56,7 +56,7 @@ class RouteScore:
             "source": self.source,
             "target": self.target,
             "route": self.route,
-            **asdict(self.scores),
+            **self.scores.to_dict(),
             **self.made_by,
         }
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from translator.evaluation.records import FEWEST_SENTENCES
 from translator.evaluation.statistics.matches import Match
-from translator.evaluation.statistics.report import StudyReport
-from translator.evaluation.statistics.tally import FEWEST_SENTENCES
+from translator.evaluation.statistics.report import AutomaticScore, StudyReport
 from translator.models.local import STARTER_ID
 
 NONE = "–"
@@ -89,30 +89,7 @@ def _sections(report: StudyReport) -> Iterator[Section]:
     yield _matches(
         "not_blind", "Not blind", report.not_blind, "Cast after the labels were seen. They count nowhere else."
     )
-    signatures = dict.fromkeys(
-        f"{name} {signature}"
-        for row in report.automatic
-        for name, signature in (("BLEU", row.scores.bleu_signature), ("chrF", row.scores.chrf_signature))
-    )
-    yield Section(
-        "automatic",
-        "Automatic scores",
-        ["Pair", "System", "chrF", "p", "BLEU", "p", "Sentences"],
-        [
-            [
-                row.pair,
-                row.system,
-                f"{row.scores.chrf:.1f} ± {row.scores.chrf_margin:.1f}",
-                p_value(row.scores.chrf_p),
-                f"{row.scores.bleu:.1f} ± {row.scores.bleu_margin:.1f}",
-                p_value(row.scores.bleu_p),
-                f"{row.scores.sentences:,}",
-            ]
-            for row in report.automatic
-        ],
-        f"p is from a paired bootstrap against the first system. {'; '.join(signatures)}",
-        2,
-    )
+    yield automatic(report.automatic)
     yield _agreement(report)
     yield _raters(report)
     yield Section(
@@ -147,6 +124,33 @@ def _sections(report: StudyReport) -> Iterator[Section]:
     yield Section("comments", "Comments", ["Sentence", "Rater", "A was", "B was", "Comment"], comments, text_columns=5)
     made = [[name, _made_by(made_by)] for name, made_by in report.systems.items()]
     yield Section("systems", "What made the outputs", ["System", "Made by"], made, text_columns=2)
+
+
+def automatic(scores: Sequence[AutomaticScore]) -> Section:
+    signatures = dict.fromkeys(
+        f"{name} {signature}"
+        for row in scores
+        for name, signature in (("BLEU", row.scores.bleu_signature), ("chrF", row.scores.chrf_signature))
+    )
+    return Section(
+        "automatic",
+        "Automatic scores",
+        ["Pair", "System", "chrF", "p", "BLEU", "p", "Sentences"],
+        [
+            [
+                row.pair,
+                row.system,
+                f"{row.scores.chrf:.1f} ± {row.scores.chrf_margin:.1f}",
+                p_value(row.scores.chrf_p),
+                f"{row.scores.bleu:.1f} ± {row.scores.bleu_margin:.1f}",
+                p_value(row.scores.bleu_p),
+                f"{row.scores.sentences:,}",
+            ]
+            for row in scores
+        ],
+        f"p is from a paired bootstrap against the first system. {'; '.join(signatures)}",
+        2,
+    )
 
 
 def _matches(key: str, title: str, matches: Sequence[Match], caption: str) -> Section:

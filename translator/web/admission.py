@@ -41,6 +41,10 @@ class Admission:
         self._texts: list[tuple[int, str | None]] = []
         self._lock = threading.Lock()
 
+    @property
+    def texts_under_way(self) -> int:
+        return len(self._texts)
+
     @contextmanager
     def place(self, characters: int, visitor: str | None = None) -> Iterator[None]:
         """A visitor who is named cannot take all the places."""

@@ -1,5 +1,7 @@
 """Every failure of a plain route as {"error": ...}, with its status."""
 
+import logging
+
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -29,6 +31,14 @@ def explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, headers = error.status_code, dict(error.headers or {})
     return JSONResponse({"error": message_of(error).encode(errors="replace").decode()}, status, headers)
+
+
+def without_places(error: Exception) -> errors.StorageError:
+    """For raters and visitors. The disk or the host that failed is the owner's business, and goes to the log."""
+    logging.getLogger(__name__).error("%s", error)
+    if isinstance(error, errors.DiskFullError):
+        return errors.StorageError("The server's disk is full, so this was not stored. Tell its owner, and try again.")
+    return errors.StorageError("The server's database does not answer. Try again: what you send twice counts once.")
 
 
 def message_of(error: Exception) -> str:

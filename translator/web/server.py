@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+import time
 from contextlib import suppress
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from starlette.responses import RedirectResponse
 from starlette.staticfiles import StaticFiles
 
 from translator.errors import InputError
+from translator.evaluation.storage.database import Database
 from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
@@ -26,32 +28,51 @@ from translator.web.api.calls import Calls
 from translator.web.files import app as files
 from translator.web.files.shelf import Shelf
 from translator.web.judging import rater_page, scores_page, studies_page
+from translator.web.judging.jobs import Jobs
 from translator.web.limits import Limits, is_loopback
+from translator.web.monitoring import Monitor
 from translator.web.render import STATIC
 from translator.web.translate import page as translate_page
 from translator.web.translate import sentences
 
 TITLE = "Side-by-Side Translator"
 _USUAL_PORTS = range(7860, 7960)
+_NOTICE_SECONDS = 2  # A draining replica still takes requests for so long, while load balancers learn of it.
 
 
 class Server:
     """It listens at once, and answers in the background inside a `with` block. Without a key, there is no owner."""
 
     def __init__(
-        self, translator: Translator, host: str | None = None, port: int | None = None, *, owner_key: str | None = None
+        self,
+        translator: Translator,
+        host: str | None = None,
+        port: int | None = None,
+        *,
+        owner_key: str | None = None,
+        database: Database | None = None,
     ) -> None:
         settings = translator.settings
         host = host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if settings.on_space else "127.0.0.1")
         limits = Limits(settings, is_public=not is_loopback(host))
         translator.models.limit_downloads(limits.download)
-        self._page, self.app = _build(translator, limits, owner_key)
+        self._database = database = database or Database.of(settings)
+        self._jobs = {kind: Jobs(database, kind) for kind in ("studies", "scores")}
+        self._monitor, self._drain_seconds = Monitor(database, owner_key), settings.drain_seconds
+        self._monitor.watch(
+            {
+                "texts_under_way": lambda: limits.admission.texts_under_way,
+                "jobs_under_way": lambda: sum(map(len, self._jobs.values())),
+                "limits_shared": lambda: limits.rates.is_shared,
+            }
+        )
+        self._page, self.app = _build(translator, database, limits, self._jobs, self._monitor, owner_key)
         self._socket = _listen(host, port)
         self.host, self.port = self._socket.getsockname()[:2]
         name = {"0.0.0.0": "localhost", "::": "localhost"}.get(self.host, self.host)
         self.address = f"http://{f'[{name}]' if ':' in name else name}:{self.port}/"
         config = uvicorn.Config(
-            self.app,
+            self._monitor.measuring(self.app),
             log_level="warning",
             # By default uvicorn believes any local caller who claims another address.
             forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "" if limits.is_on else None),
@@ -64,10 +85,28 @@ class Server:
         self._thread.start()
         return self
 
+    def drain(self) -> None:
+        """Takes on no more, and waits a while for the requests and jobs that are under way."""
+        deadline = time.monotonic() + self._drain_seconds
+        notice = min(self._drain_seconds, _NOTICE_SECONDS * self._database.is_shared)
+        self._uvicorn.config.timeout_lame_duck = round(notice)
+        self._monitor.is_draining = self._uvicorn.should_exit = True
+        while time.monotonic() < deadline and (
+            self._is_listening or self._monitor.under_way or any(self._jobs.values())
+        ):
+            time.sleep(0.05)
+
+    @property
+    def _is_listening(self) -> bool:
+        return self._socket.fileno() >= 0
+
     def __exit__(self, *_: object) -> None:
         self._uvicorn.should_exit = True
         self._page.close(verbose=False)
+        for jobs in self._jobs.values():
+            jobs.interrupt()
         self._thread.join(1)  # A stream that is under way would hold it for ten seconds.
+        self._database.close()
 
 
 class _Revalidated(StaticFiles):
@@ -79,11 +118,18 @@ class _Revalidated(StaticFiles):
         return response
 
 
-def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tuple[gr.Blocks, FastAPI]:
-    store, shelf = StudyStore.of(translator.settings), Shelf()
+def _build(
+    translator: Translator,
+    database: Database,
+    limits: Limits,
+    jobs: dict[str, Jobs],
+    monitor: Monitor,
+    owner_key: str | None,
+) -> tuple[gr.Blocks, FastAPI]:
+    store, shelf = StudyStore(database), Shelf()
     calls = Calls(translator, limits, shelf)
     with gr.Blocks(title=TITLE, analytics_enabled=False) as page:
-        translate_page.build(page, translator, QuickVotes(store.database, translator.models.checksum), limits, shelf)
+        translate_page.build(page, translator, QuickVotes(database, translator.models.checksum), limits, shelf)
         endpoints.build(calls)
     if translator.settings.on_zero_gpu:
         _report_to_zero_gpu()
@@ -91,11 +137,13 @@ def _build(translator: Translator, limits: Limits, owner_key: str | None) -> tup
     page.max_threads = 3 * MOST_TEXTS  # So that some are left to say that the server is busy.
     page.queue(max_size=8 * MOST_TEXTS)
     app = FastAPI(openapi_url=None, routes=api.routes(calls))
+    app.add_route("/ready", monitor.ready)
+    app.add_route("/metrics", monitor.metrics)
     app.mount("/files", files.build(shelf, limits))
     app.mount("/sentences", sentences.build(translator, limits))
-    app.mount("/rate", rater_page.build(Rating(store.database), limits))
-    app.mount("/studies", studies_page.build(translator, store, owner_key))
-    app.mount("/scores", scores_page.build(translator, owner_key))
+    app.mount("/rate", rater_page.build(Rating(database), limits))
+    app.mount("/studies", studies_page.build(translator, store, jobs["studies"], owner_key))
+    app.mount("/scores", scores_page.build(translator, database, jobs["scores"], owner_key))
     for name in ("studies", "scores"):  # The page's mount would take these before Starlette adds the slash.
         app.add_route(f"/{name}", RedirectResponse(f"{name}/"))  # type: ignore[arg-type]
     app.mount("/ui", _Revalidated(directory=STATIC))

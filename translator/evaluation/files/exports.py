@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from translator.errors import InputError
+from translator.evaluation.files.writing import Format, write_rows
 from translator.evaluation.records import Contents, Item, Origin, Study, Vote
 from translator.languages import parse_language
 
@@ -20,7 +21,11 @@ COLUMNS = (
 _VOTE_COLUMNS = [field.name for field in fields(Vote) if field.name in COLUMNS]
 
 
-def export_rows(contents: Contents) -> Iterator[dict[str, Any]]:
+def write_export(contents: Contents, form: Format) -> Iterator[str]:
+    return write_rows(COLUMNS, _rows(contents), form)
+
+
+def _rows(contents: Contents) -> Iterator[dict[str, Any]]:
     study, items = contents.study, {item.key: item for item in contents.items}
 
     def row(record: str, **values: object) -> dict[str, Any]:

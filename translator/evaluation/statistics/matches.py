@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from translator.evaluation.records import FEWEST_SENTENCES
 from translator.evaluation.statistics.shares import LEVEL, Share, holm, share, sign_flip_test
-from translator.evaluation.statistics.tally import FEWEST_SENTENCES
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse, stats
 from scipy.sparse.csgraph import connected_components
 
+from translator.evaluation.records import FEWEST_SENTENCES
 from translator.evaluation.statistics.shares import small_sample_z
-from translator.evaluation.statistics.tally import FEWEST_SENTENCES
 
 RESAMPLES, SEED = 1_000, 12345
 

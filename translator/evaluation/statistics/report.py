@@ -1,22 +1,23 @@
 """A study's report: the same for the same votes, in whatever order they were stored."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from translator.errors import InputError
 from translator.evaluation.metrics import Scores, score_systems
-from translator.evaluation.records import Contents, Item, MadeBy, Origin
+from translator.evaluation.records import FEWEST_SENTENCES, Contents, Item, MadeBy, Origin
 from translator.evaluation.statistics import remarks
 from translator.evaluation.statistics.agreement import Agreement, agreement, wmt_agreement
 from translator.evaluation.statistics.matches import Match, matches
 from translator.evaluation.statistics.ranking import RESAMPLES, SEED, Rank, ranking
 from translator.evaluation.statistics.raters import Rater, SideBias, raters, side_bias
 from translator.evaluation.statistics.shares import LEVEL
-from translator.evaluation.statistics.tally import FEWEST_SENTENCES, tally, uncollapsed
+from translator.evaluation.statistics.tally import tally, uncollapsed
 from translator.languages import parse_pair
 
+Scorer = Callable[[Mapping[str, Sequence[str]], Sequence[str], str], Mapping[str, Scores]]
 _MOST_VERDICTS = 10
 
 
@@ -59,16 +60,15 @@ class StudyReport:
     method: Mapping[str, Any]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"automatic": [asdict(row) | {"scores": row.scores.to_dict()} for row in self.automatic]}
 
 
-def build_report(contents: Contents, *, pair: str | None = None, without_flagged: bool = False) -> StudyReport:
-    study = contents.study
-    pair = pair and "-".join(parse_pair(pair) or [pair])
-    items = {item.key: item for item in contents.items if not pair or item.pair == pair}
-    if not items:
-        pairs = ", ".join(sorted({item.pair for item in contents.items}))
-        raise InputError(f"{study.name} has no sentences for {pair}, only for {pairs}.")
+def build_report(
+    contents: Contents, *, pair: str | None = None, without_flagged: bool = False, score: Scorer | None = score_systems
+) -> StudyReport:
+    """Without `score`, it has no automatic scores."""
+    study, items = contents.study, _items_of(contents, pair)
+    pair = pair and next(iter(items.values())).pair
     people = raters([vote for vote in contents.votes if vote.blind])
     flagged = {person.rater for person in people if person.flag and without_flagged}
     cast = [vote for vote in contents.votes if vote.item in items]
@@ -104,7 +104,7 @@ def build_report(contents: Contents, *, pair: str | None = None, without_flagged
         disagreements=remarks.disputes(items, firsts),
         tags=remarks.tag_counts(firsts),
         comments=remarks.comments(items, kept),
-        automatic=list(_automatic([items[key] for key in sorted(items)], list(study.systems))),
+        automatic=automatic_scores(contents, pair, score) if score else [],
         systems=study.systems,
         method={"level": LEVEL, "resamples": RESAMPLES, "seed": SEED, "without_flagged": without_flagged, "pair": pair},
     )
@@ -129,15 +129,23 @@ def _summary(played: Sequence[Match], ranks: Sequence[Rank]) -> Iterator[str]:
     yield f"{clear} of the {len(played)} matches have a clear winner{too_few}."
 
 
-def _automatic(items: Sequence[Item], order: Sequence[str]) -> Iterator[AutomaticScore]:
-    by_pair = defaultdict(list)
-    for item in items:
+def automatic_scores(contents: Contents, pair: str | None, score: Scorer) -> list[AutomaticScore]:
+    by_pair, found = defaultdict(list), []
+    for _, item in sorted(_items_of(contents, pair).items()):
         if item.reference:
             by_pair[item.pair].append(item)
-    for pair, of_pair in by_pair.items():
-        names = dict.fromkeys([*order, *sorted(of_pair[0].outputs)])
+    for of_pair in by_pair.values():
+        names = dict.fromkeys([*contents.study.systems, *sorted(of_pair[0].outputs)])
         complete = (name for name in names if all(name in item.outputs for item in of_pair))
-        systems = {name: [item.outputs[name] for item in of_pair] for name in complete}
-        if systems:
-            scores = score_systems(systems, [item.reference for item in of_pair], of_pair[0].target_language)
-            yield from (AutomaticScore(pair, name, next(iter(systems)), scores[name]) for name in systems)
+        if systems := {name: [item.outputs[name] for item in of_pair] for name in complete}:
+            scores = score(systems, [item.reference for item in of_pair], of_pair[0].target_language)
+            found += [AutomaticScore(of_pair[0].pair, name, next(iter(systems)), scores[name]) for name in systems]
+    return found
+
+
+def _items_of(contents: Contents, pair: str | None) -> dict[str, Item]:
+    pair = pair and "-".join(parse_pair(pair) or [pair])
+    if items := {item.key: item for item in contents.items if not pair or item.pair == pair}:
+        return items
+    pairs = ", ".join(sorted({item.pair for item in contents.items}))
+    raise InputError(f"{contents.study.name} has no sentences for {pair}, only for {pairs}.")

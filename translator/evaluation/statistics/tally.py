@@ -11,7 +11,6 @@ from translator.evaluation.records import Item, Vote
 
 KEYS = ["pair", "first", "second"]
 COUNTS = ["wins", "ties", "losses", "both_bad", "identical", "identical_ties"]
-FEWEST_SENTENCES = 10  # With fewer, no winner is named.
 
 
 def tally(items: Mapping[str, Item], votes: Iterable[Vote]) -> pd.DataFrame:

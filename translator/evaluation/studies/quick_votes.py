@@ -1,6 +1,5 @@
 """Visitors' blind votes on their own text. The text is stored with the vote, and never before."""
 
-import random
 import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,9 +18,8 @@ from translator.evaluation.records import (
     fingerprint,
     now,
 )
-from translator.evaluation.studies.database import Database
-from translator.evaluation.studies.rows import study_of, vote_of
-from translator.evaluation.studies.store import add_contents, find_study
+from translator.evaluation.storage.database import Database
+from translator.evaluation.studies.adding import add_contents
 from translator.results import Sentence, Translation
 from translator.routing.cards import ModelCard
 from translator.text.characters import NOT_LETTERS
@@ -29,40 +27,35 @@ from translator.text.differences import mark_differences
 
 
 @dataclass(frozen=True)
+class Candidate:
+    system: str  # With its models, so that votes on the starter never count for OPUS-MT.
+    made_by: MadeBy
+    text: str
+
+
+@dataclass(frozen=True)
 class Ballot:
-    """Stays on the server. The browser learns its id and the two texts."""
+    """All that a vote stores. Until then, the browser may learn no more of it than the two texts."""
 
     source: str
     source_language: str
-    a: Translation
-    b: Translation
+    target_language: str
+    a: Candidate
+    b: Candidate
     id: str = field(default_factory=lambda: f"q{secrets.token_hex(8)}")
-    opened: float = field(default_factory=time.monotonic)
-
-    @property
-    def target_language(self) -> str:
-        return self.a.steps[-1].target
-
-    @property
-    def is_identical(self) -> bool:
-        return as_shown(self.a.text) == as_shown(self.b.text)
-
-    @property
-    def telling(self) -> list[str]:
-        """The marks of the sentences that differ. To have seen one under its label gives the sides away."""
-        pairs = zip(self.a.sentences, self.b.sentences, strict=True)
-        return sightings(((a, b) for a, b in pairs if a.text != b.text), self.target_language)
+    opened: float = field(default_factory=time.time)
 
 
-def open_ballot(source: str, source_language: str, first: Translation, second: Translation) -> Ballot:
-    a, b = random.SystemRandom().sample([first, second], 2)
-    return Ballot(source, source_language, a, b)
+def _name(side: Candidate, known: Mapping[str, MadeBy]) -> str:
+    """With a mark for new weights."""
+    is_known = known.get(side.system, side.made_by)["steps"] == side.made_by["steps"]
+    return side.system if is_known else f"{side.system} {fingerprint(side.made_by)[:6]}"
 
 
-def _name(translation: Translation, made_by: MadeBy, known: Mapping[str, MadeBy]) -> str:
-    """With its models, so that votes on the starter never count for OPUS-MT; and with a mark for new weights."""
-    name = f"{system_name(translation.via)} ({' + '.join(step.card.name for step in translation.steps)})"
-    return name if known.get(name, made_by)["steps"] == made_by["steps"] else f"{name} {fingerprint(made_by)[:6]}"
+def telling(a: Translation, b: Translation) -> list[str]:
+    """The marks of the sentences that differ. To have seen one under its label gives the sides away."""
+    pairs = zip(a.sentences, b.sentences, strict=True)
+    return sightings((pair for pair in pairs if pair[0].text != pair[1].text), a.steps[-1].target)
 
 
 def sightings(rows: Iterable[Sequence[Sentence]], target: str) -> list[str]:
@@ -88,37 +81,42 @@ def _words(text: str) -> str:
 
 class QuickVotes:
     def __init__(self, database: Database, checksum: Callable[[ModelCard], str | None]) -> None:
-        self._database, self._checksum, self.refusal = database, checksum, database.refusal
+        self.database, self._checksum, self.refusal = database, checksum, database.refusal
+
+    def open(self, source: str, source_language: str, a: Translation, b: Translation) -> Ballot:
+        return Ballot(source, source_language, a.steps[-1].target, self._candidate(a), self._candidate(b))
 
     def cast(self, visitor: str, ballot: Ballot, choice: Choice, *, saw_labels: bool) -> Vote:
         """Returns the ballot's vote once it is on disk. A ballot keeps its first vote."""
-        makers: list[MadeBy] = [
-            {"steps": [{"model": step.model, "sha256": self._checksum(step.card)} for step in side.steps]}
-            for side in (ballot.a, ballot.b)
-        ]
         languages, rater = (ballot.source_language, ballot.target_language), f"v{fingerprint(visitor)}"
-        with self._database.write() as connection:
-            study = find_study(connection, QUICK_VOTES)
-            known = study_of(study).systems if study else {}
-            systems = _name(ballot.a, makers[0], known), _name(ballot.b, makers[1], known)
-            made_by = dict(zip(systems, makers, strict=True))
-            outputs = dict(zip(systems, (ballot.a.text, ballot.b.text), strict=True))
-            item = Item(f"q{fingerprint(languages, ballot.source, outputs)}", *languages, ballot.source, "", outputs)
-            query = "SELECT * FROM votes WHERE study = ? AND rater = ? AND item = ?"
-            earlier = [vote_of(row) for row in connection.execute(query, (study and study["id"], rater, item.key))]
-            if same := next((vote for vote in earlier if vote.id == ballot.id), None):
+        with self.database.write() as transaction:
+            study = transaction.study_named(QUICK_VOTES)
+            if study and (same := study.find_vote(ballot.id)):
                 return same
+            sides = {_name(side, study.record.systems if study else {}): side for side in (ballot.a, ballot.b)}
+            outputs = {name: side.text for name, side in sides.items()}
+            item = Item(f"q{fingerprint(languages, ballot.source, outputs)}", *languages, ballot.source, "", outputs)
+            earlier = study and study.votes(rater=rater, item=item.key)
+            system_a, system_b = sides
             vote = Vote(
                 ballot.id,
                 item.key,
                 rater,
                 f"visitor {rater[1:7]}",
-                *systems,
+                system_a,
+                system_b,
                 choice,
                 kind="repeat" if earlier else "first",
                 blind=not (earlier or saw_labels),
-                seconds=round(time.monotonic() - ballot.opened, 1),
+                seconds=max(0, round(time.time() - ballot.opened, 1)),  # Another server's clock may be ahead.
                 time=now(),
             )
-            add_contents(connection, Contents(Study(QUICK_VOTES, "quick", systems=made_by), [item], [vote]))
+            made_by = {name: side.made_by for name, side in sides.items()}
+            add_contents(transaction, Contents(Study(QUICK_VOTES, "quick", systems=made_by), [item], [vote]))
         return vote
+
+    def _candidate(self, translation: Translation) -> Candidate:
+        steps = translation.steps
+        name = f"{system_name(translation.via)} ({' + '.join(step.card.name for step in steps)})"
+        made_by: MadeBy = {"steps": [{"model": step.model, "sha256": self._checksum(step.card)} for step in steps]}
+        return Candidate(name, made_by, translation.text)

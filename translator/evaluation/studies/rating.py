@@ -1,20 +1,20 @@
 """A rater's way through a study. What this gives out names no system and no other rater."""
 
-import hashlib
-import json
 import random
-import secrets
 from dataclasses import dataclass, replace
-from sqlite3 import Connection, Row
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from translator.errors import InputError, NotFoundError
-from translator.evaluation.records import ERROR_TAGS, Choice, Vote, as_shown, now
-from translator.evaluation.studies import coverage, rows
-from translator.evaluation.studies.database import Database
+from translator.evaluation.records import ERROR_TAGS, Choice, Vote, VoteKind, as_shown, now
+from translator.evaluation.storage import coverage
+from translator.evaluation.storage.database import Database
+from translator.evaluation.storage.raters import StoredRater, Task, add_rater, find_rater
+from translator.evaluation.storage.study import StoredStudy
+from translator.evaluation.storage.transaction import Transaction
 from translator.evaluation.studies.dealing import Dealer, make_schedule
 
+History = dict[Task, Choice | None]
 LONGEST_NAME, LONGEST_COMMENT = 60, 2_000
 
 
@@ -71,120 +71,97 @@ class Rating:
         self._chance = chance or random.SystemRandom()
 
     def invitation(self, link: str) -> Invitation:
-        with self._database.read() as connection:
-            study = _study(connection, link)
-            item = rows.item_of(connection.execute("SELECT * FROM items WHERE study = ?", (study["id"],)).fetchone())
-            design = rows.study_of(study).design
-            tasks = len(make_schedule(design, _count_comparisons(connection, study), self._chance))
-        return Invitation(item.source_language, item.target_language, design.instructions, tasks, study["is_closed"])
+        with self._database.read() as transaction:
+            study = _study(transaction, link)
+            (item,), record, tasks = study.items(limit=1), study.record, len(self._schedule(study))
+        return Invitation(
+            item.source_language, item.target_language, record.design.instructions, tasks, record.is_closed
+        )
 
     def join(self, link: str, name: str) -> str:
         """The new rater's private token. Two people of one name stay two raters."""
         name = " ".join(name.split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise InputError(f"Give a name of 1 to {LONGEST_NAME} characters.")
-        token = secrets.token_hex(16)
-        with self._database.write() as connection:
-            study = _open_study(connection, link)
-            schedule = make_schedule(rows.study_of(study).design, _count_comparisons(connection, study), self._chance)
-            rater = f"r{secrets.token_hex(6)}", study["id"], name, _hashed(token), json.dumps(schedule)
-            connection.execute("INSERT INTO raters VALUES (?, ?, ?, ?, ?)", rater)
-        return token
+        with self._database.write() as transaction:
+            study = _open_study(transaction, link)
+            return add_rater(study, name, self._schedule(study))
 
     def standing(self, link: str, token: str) -> Standing:
-        with self._database.write() as connection:
-            return self._standing(connection, *_sign_in(connection, link, token))
+        with self._database.write() as transaction:
+            rater = _sign_in(transaction, link, token)
+            return self._standing(rater, rater.history())
 
     def vote(self, link: str, token: str, answer: Answer) -> Standing:
         """Returns only once the vote is on disk. A task keeps its first answer."""
-        with self._database.write() as connection:
-            study, rater = _sign_in(connection, link, token)
-            task = _current_task(connection, rater)
-            if task and task["number"] == answer.number:
-                rows.insert_votes(connection, study["id"], [_vote(rater, task, answer)])
-                coverage.note_vote(connection, task["id"])
-            stored = rows.find_vote(connection, study["id"], f"{rater['id']}-{answer.number}")
-            if not stored:
+        with self._database.write() as transaction:
+            rater = _sign_in(transaction, link, token)
+            history = rater.history()
+            if (task := _current(history)) and task.number == answer.number:
+                rater.study.add_votes([_vote(rater, task, answer)])
+                coverage.note_vote(rater, task)
+                return self._standing(rater, history | {task: answer.choice})
+            if not (stored := rater.study.find_vote(rater.task_id(answer.number))):
                 raise InputError("That comparison is not the one before you now. Reload the page.")
             is_same = _answer(stored, answer.number).model_copy(update={"seconds": answer.seconds}) == answer
-            return replace(self._standing(connection, study, rater), was_answered=not is_same)
+            return replace(self._standing(rater, history), was_answered=not is_same)
 
     def undo(self, link: str, token: str, number: int) -> Standing:
         """Take back the vote on task `number`, if that is the rater's last. The task comes again as it was."""
-        with self._database.write() as connection:
-            study, rater = _sign_in(connection, link, token)
-            vote = rows.find_vote(connection, study["id"], f"{rater['id']}-{number}")
-            if not vote or number != self._standing(connection, study, rater).done:
-                return self._standing(connection, study, rater)
-            connection.execute("DELETE FROM votes WHERE study = ? AND id = ?", (study["id"], vote.id))
-            coverage.note_undo(connection, vote.id)
-            return replace(self._standing(connection, study, rater), undone=_answer(vote, number))
+        with self._database.write() as transaction:
+            rater = _sign_in(transaction, link, token)
+            standing = self._standing(rater, history := rater.history())
+            task = next((task for task in history if task.number == number == standing.done), None)
+            if not task or not (vote := rater.study.find_vote(rater.task_id(number))):
+                return standing
+            rater.study.remove_vote(vote.id)
+            coverage.hold(rater, task, is_counted=True)
+            return replace(self._standing(rater, history | {task: None}), undone=_answer(vote, number))
 
-    def _standing(self, connection: Connection, study: Row, rater: Row) -> Standing:
-        schedule = json.loads(rater["schedule"])
-        if not (task := _current_task(connection, rater)):
-            (dealt,) = connection.execute(
-                "SELECT coalesce(max(number), 0) FROM tasks WHERE rater = ?", (rater["id"],)
-            ).fetchone()
-            if dealt == len(schedule):
-                return Standing(rater["name"], len(schedule), len(schedule), None)
-            Dealer(connection, rater, self._chance).deal(schedule, rows.study_of(study).design)
-            return self._standing(connection, study, rater)
-        query = "SELECT * FROM items WHERE study = ? AND key = ?"
-        item = rows.item_of(connection.execute(query, (study["id"], task["item"])).fetchone())
+    def _schedule(self, study: StoredStudy) -> list[VoteKind]:
+        return make_schedule(study.record.design, coverage.count_comparisons(study), self._chance)
+
+    def _standing(self, rater: StoredRater, history: History) -> Standing:
+        total = len(rater.schedule)
+        if not (task := _current(history) or Dealer(rater, history, self._chance).deal()):
+            return Standing(rater.name, total, total, None)
+        item = rater.study.item(task.item)
         a, b = (
-            task["damaged_text"] if task["damaged_side"] == side else as_shown(item.outputs[task[f"system_{side}"]])
-            for side in "ab"
+            task.damaged_text if task.damaged_side == side else as_shown(item.outputs[system])
+            for side, system in (("a", task.system_a), ("b", task.system_b))
         )
-        shown = Shown(task["number"], item.source_language, item.target_language, item.source, a, b)
-        return Standing(rater["name"], task["number"] - 1, len(schedule), shown)
+        shown = Shown(task.number, item.source_language, item.target_language, item.source, a, b)
+        return Standing(rater.name, task.number - 1, total, shown)
 
 
-def _hashed(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
-def _study(connection: Connection, link: str) -> Row:
-    study: Row | None = connection.execute("SELECT * FROM studies WHERE link = ?", (link,)).fetchone()
-    if not study:
+def _study(transaction: Transaction, link: str) -> StoredStudy:
+    if not (study := transaction.study_at(link)):
         raise NotFoundError("There is no study at this link. It may be cut short, or the study was deleted.")
     return study
 
 
-def _open_study(connection: Connection, link: str) -> Row:
-    study = _study(connection, link)
-    if study["is_closed"]:
+def _open_study(transaction: Transaction, link: str) -> StoredStudy:
+    if (study := _study(transaction, link)).record.is_closed:
         raise InputError("This study is closed, and takes no more votes. Your earlier ones are kept.")
     return study
 
 
-def _sign_in(connection: Connection, link: str, token: str) -> tuple[Row, Row]:
-    study = _open_study(connection, link)
-    query = "SELECT * FROM raters WHERE study = ? AND token_hash = ?"
-    if not (rater := connection.execute(query, (study["id"], _hashed(token))).fetchone()):
+def _sign_in(transaction: Transaction, link: str, token: str) -> StoredRater:
+    if not (rater := find_rater(_open_study(transaction, link), token)):
         raise NotFoundError("This private link belongs to no rater of the study. Check it, or start afresh.")
-    return study, rater
+    return rater
 
 
-def _count_comparisons(connection: Connection, study: Row) -> int:
-    return int(connection.execute("SELECT count(*) FROM comparisons WHERE study = ?", (study["id"],)).fetchone()[0])
+def _current(history: History) -> Task | None:
+    return next((task for task, choice in history.items() if choice is None), None)
 
 
-def _current_task(connection: Connection, rater: Row) -> Row | None:
-    task: Row | None = connection.execute(
-        "SELECT * FROM tasks WHERE rater = ? AND NOT EXISTS (SELECT 1 FROM votes WHERE study = ? AND id = tasks.id)"
-        " ORDER BY number LIMIT 1",
-        (rater["id"], rater["study"]),
-    ).fetchone()
-    return task
-
-
-def _vote(rater: Row, task: Row, answer: Answer) -> Vote:
+def _vote(rater: StoredRater, task: Task, answer: Answer) -> Vote:
     shown = {
-        name: task[name] for name in ("id", "item", "kind", "system_a", "system_b", "damaged_side", "damaged_text")
+        name: getattr(task, name) for name in ("item", "kind", "system_a", "system_b", "damaged_side", "damaged_text")
     }
     given = answer.model_dump(exclude={"number"})
-    return Vote(**shown, **given, rater=rater["id"], rater_name=rater["name"], time=now())
+    return Vote(rater.task_id(task.number), **shown, **given, rater=rater.id, rater_name=rater.name, time=now())
 
 
 def _answer(vote: Vote, number: int) -> Answer:

@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
+from translator.evaluation.storage.database import Database
 from translator.settings import Settings
 from translator.tables.uploads import MAX_BYTES
 from translator.web.judging.app import bearer, limit_size, new_app
@@ -15,11 +16,17 @@ from translator.web.render import render
 _FORM_BYTES = 200_000  # Around the file.
 
 
-def owner_key(settings: Settings) -> str | None:
-    """The one that is set, else a new one. A Space has no private place to print that, so it has none."""
+def owner_key(settings: Settings, database: Database) -> str | None:
+    """The one that is set, else a generated one. A Space has no private place to print that, so it has none."""
     if settings.owner_key:
         return settings.owner_key.get_secret_value()
-    return None if settings.on_space else secrets.token_hex(16)
+    return None if settings.on_space else database.secret("owner")
+
+
+def is_owner(request: Request, key: str | None) -> bool:
+    # Browsers send only Latin-1 in a header, so the page percent-encodes the key.
+    accepted = (key, quote(key, safe="!'()*")) if key else ()
+    return any(secrets.compare_digest(bearer(request).encode(), form.encode()) for form in accepted)
 
 
 def owner_app(
@@ -33,10 +40,8 @@ def owner_app(
             return
         if not key:
             raise HTTPException(401, "No owner's key is set. Add a secret named TRANSLATOR_OWNER_KEY, and restart.")
-        # Browsers send only Latin-1 in a header, so the page percent-encodes the key.
-        accepted = (key, quote(key, safe="!'()*"))
-        if not any(secrets.compare_digest(bearer(request).encode(), form.encode()) for form in accepted):
-            raise HTTPException(401, "That is not the owner's key. A generated one changes at every start.")
+        if not is_owner(request, key):
+            raise HTTPException(401, "That is not the owner's key. The server prints a generated one when it starts.")
         most = (larger_uploads or {}).get(path, MAX_BYTES)
         limit_size(request, most + _FORM_BYTES, f"The upload is over {most // 2**20} MB. Use a smaller file.")
 

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from fastapi import Body, Depends, FastAPI, Request
 from fastapi.responses import HTMLResponse
 
-from translator.errors import NotFoundError
+from translator.errors import NotFoundError, StorageError
 from translator.evaluation.records import ERROR_TAGS
 from translator.evaluation.studies.rating import LONGEST_COMMENT, LONGEST_NAME, Answer, Rating, Standing
 from translator.text.differences import mark_differences
+from translator.web.failures import explain, without_places
 from translator.web.judging.app import bearer, limit_size, new_app
 from translator.web.limits import Limits
 from translator.web.render import render
@@ -23,13 +24,17 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
         limits.rating(limits.visitor(request))
 
     app = new_app(guard)
+    app.add_exception_handler(StorageError, lambda request, error: explain(request, without_places(error)))
 
     @app.get("/{link}")
     def page(link: str) -> HTMLResponse:
         try:
             invitation = rating.invitation(link)
         except NotFoundError as error:
-            return HTMLResponse(render("judging/no_study.html", message=str(error)), 404)
+            return HTMLResponse(render("judging/no_study.html", title="No such study", message=str(error)), 404)
+        except StorageError as error:
+            message = str(without_places(error))
+            return HTMLResponse(render("judging/no_study.html", title="Please try again", message=message), 503)
         longest = {"name": LONGEST_NAME, "comment": LONGEST_COMMENT}
         return HTMLResponse(render("judging/rate.html", invitation=invitation, tags=ERROR_TAGS, longest=longest))
 

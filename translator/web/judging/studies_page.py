@@ -1,25 +1,28 @@
-"""The owner's studies: the list, making one, its report, and exports."""
+"""The owner's studies: the list, and making, importing, closing and deleting one."""
 
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, Form, UploadFile
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import HTMLResponse
+from pydantic import TypeAdapter
 
+from translator.cancellation import Cancellation
 from translator.evaluation.files.imports import MAX_EXPORT_BYTES, read_judgements
-from translator.evaluation.files.writing import Format, Part
 from translator.evaluation.records import Design
 from translator.evaluation.studies import creation
 from translator.evaluation.studies.store import StudyStore
 from translator.languages import parse_language
+from translator.progress import Report
 from translator.service import Translator
 from translator.tables.uploads import Upload, read_upload
 from translator.web.judging.jobs import Jobs
 from translator.web.judging.owner import owner_app
+from translator.web.judging.report_page import ReportPage
 from translator.web.render import render
 from translator.web.translate.options import model_label
 
 Text = Annotated[str, Form()]
+_AS_CREATED = TypeAdapter(creation.Created)
 
 
 def _upload(file: UploadFile) -> Upload:
@@ -52,34 +55,25 @@ RequestFields = Annotated[creation.StudyRequest, Depends(_request)]
 
 
 class StudiesPage:
-    def __init__(self, translator: Translator, store: StudyStore) -> None:
-        self._translator, self._store = translator, store
-        self._jobs: Jobs[creation.Created] = Jobs()
+    def __init__(self, translator: Translator, store: StudyStore, jobs: Jobs) -> None:
+        self._translator, self._store, self._jobs = translator, store, jobs
+        self.report = ReportPage(store)
 
     def view(
         self, study: str = "", job: str = "", new: str = "", pair: str = "", without_flagged: bool = False
     ) -> HTMLResponse:
+        if job and (result := (found := self._jobs.find(job)).result):
+            return HTMLResponse(render("judging/created.html", created=_AS_CREATED.validate_json(result)))
         if job:
-            return HTMLResponse(render("judging/created.html", job=self._jobs.find(job)))
+            return HTMLResponse(render("judging/job.html", job=found))
         if new:
             languages = [language.name for language in self._translator.languages()]
             return HTMLResponse(render("judging/new_study.html", languages=languages, design=Design()))
-        if not study:
-            jobs = [job for job in self._jobs.recent if job.is_running or job.error]
-            return HTMLResponse(render("judging/studies.html", studies=self._store.summaries(), jobs=jobs))
-        # SciPy takes a tenth of the memory that serving may, so it waits until a report is wanted.
-        from translator.evaluation import wording
-        from translator.evaluation.statistics.report import build_report
-        from translator.evaluation.statistics.tally import FEWEST_SENTENCES
-
-        report = build_report(self._store.load(study), pair=pair or None, without_flagged=without_flagged)
-        values = {
-            "counts": wording.counts(report),
-            "sections": wording.sections(report),
-            "fewest": FEWEST_SENTENCES,
-            "shortened": wording.shortened,
-        }
-        return HTMLResponse(render("judging/report.html", study=self._store.summary(study), report=report, **values))
+        if study:
+            return self.report.controls(study, pair, without_flagged)
+        return HTMLResponse(
+            render("judging/studies.html", studies=self._store.summaries(), jobs=self._jobs.unfinished())
+        )
 
     def preview(self, request: RequestFields, upload: FileField) -> HTMLResponse:
         """How the file is read, and the systems to choose from."""
@@ -99,39 +93,36 @@ class StudiesPage:
 
     def create(self, request: RequestFields, upload: FileField) -> dict[str, Any]:
         draft = creation.draft_study(self._translator, self._store, request, upload)
-        job = self._jobs.start(request.name, partial(creation.create_study, self._translator, self._store, draft))
-        return {"go": {"job": job.id}}
+
+        def work(report: Report, cancellation: Cancellation) -> str:
+            created = creation.create_study(self._translator, self._store, draft, report, cancellation)
+            return _AS_CREATED.dump_json(created).decode()
+
+        return {"go": {"job": self._jobs.start(request.name, work).id}}
 
     def cancel(self, job: str) -> dict[str, Any]:
-        self._jobs.find(job).cancellation.cancel()
+        self._jobs.cancel(job)
         return {"go": {}}
 
     def import_votes(self, name: Text, file: UploadFile) -> dict[str, Any]:
         added = self._store.add(read_judgements(name, file.filename or "The file", file.file))
         return {"go": {"study": name}, "say": str(added)}
 
-    def export(self, study: str, part: Part, form: Format, pair: str = "", without_flagged: bool = False) -> Response:
-        from translator.evaluation import exporting
-
-        lines = exporting.export(
-            self._store.load(study), part, form, pair=pair or None, without_flagged=without_flagged
-        )
-        return Response("".join(lines), media_type="application/octet-stream")
-
     def close(self, study: str, is_closed: bool) -> dict[str, Any]:
         self._store.set_closed(study, is_closed)
         return {"go": {"study": study}}
 
     def delete(self, study: str, votes: int | None = None) -> dict[str, Any]:
-        self._store.delete(study, votes=votes)
-        return {"go": {}, "say": f"Deleted {study}."}
+        return {"go": {}, "say": self._store.delete(study, votes=votes)}
 
 
-def build(translator: Translator, store: StudyStore, key: str | None) -> FastAPI:
+def build(translator: Translator, store: StudyStore, jobs: Jobs, key: str | None) -> FastAPI:
     app = owner_app("studies", key, {"import": MAX_EXPORT_BYTES}, store.database.refusal)
-    page = StudiesPage(translator, store)
+    page = StudiesPage(translator, store, jobs)
     app.get("/view")(page.view)
-    app.get("/export")(page.export)
+    app.get("/results")(page.report.results)
+    app.get("/automatic")(page.report.automatic)
+    app.get("/export")(page.report.export)
     app.post("/preview")(page.preview)
     app.post("/create")(page.create)
     app.post("/cancel")(page.cancel)

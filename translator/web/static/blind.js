@@ -19,7 +19,7 @@ export function noteSightings(results) {
   results.querySelector(".seen-before")?.toggleAttribute("hidden", !sawLabels(results));
 }
 
-export function voteOf(button, results) {
+export function voteOf(button, results, ballot) {
   const visitor = (kept.visitor ??= crypto.getRandomValues(new Uint32Array(4)).join("-"));
-  return { ballot: button.dataset.ballot, choice: button.value, visitor, saw_labels: sawLabels(results) };
+  return { ballot, choice: button.value, visitor, saw_labels: sawLabels(results) };
 }

@@ -18,6 +18,7 @@ async function draw() {
   try {
     const html = await (await ask(`view${location.search}`)).text();
     $("#sign-in").hidden = true;
+    if (view.querySelector("[data-poll]")) say("");
     const fresh = element("div", "", { innerHTML: html });
     // While work goes on, only its figures are drawn again, so that Cancel keeps the focus and takes a click.
     if (view.querySelector("[data-poll]") && fresh.querySelector("[data-poll]")) {
@@ -25,12 +26,28 @@ async function draw() {
     } else view.replaceChildren(...fresh.childNodes);
   } catch (error) {
     view.querySelector(".loading")?.remove();
+    if (view.querySelector("[data-poll]") && !(error.status < 500)) setTimeout(draw, 2000); // Another replica may answer.
     return fail(error);
   }
   for (const field of view.querySelectorAll("[data-address]")) field.value = new URL(field.dataset.address, location);
   const isLocal = ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"].includes(location.hostname);
   for (const note of view.querySelectorAll("[data-if-local]")) note.hidden = !isLocal;
   if (view.querySelector("[data-poll]")) setTimeout(draw, 500);
+  loadSlowParts();
+}
+
+// Each element that arrives takes the place of the one with its id, and may name further parts.
+async function loadSlowParts() {
+  const waiting = view.querySelector("[data-load]");
+  if (!waiting) return;
+  try {
+    const arrived = element("div", "", { innerHTML: await (await ask(waiting.dataset.load)).text() });
+    if (!waiting.isConnected) return;
+    for (const part of [...arrived.children]) view.querySelector(`#${part.id}`).replaceWith(part);
+    loadSlowParts();
+  } catch (error) {
+    if (waiting.isConnected) fail(error, Object.assign(waiting, { className: "notice" }));
+  }
 }
 
 function open() {

@@ -9,6 +9,8 @@ import { drawMemory, listenToMemory, unitsToSend } from "./memory.js";
 import { change, form, place, restore, save, visit } from "./visit.js";
 
 const PAUSE_MILLISECONDS = 300;
+const PATIENCE_MILLISECONDS = 15_000;
+const UNANSWERED = "The server has not confirmed your vote. It is being sent again.";
 const LONGEST_LINK = 8000;
 const LOOKS_MARKED_UP = /<\/[a-z]|<img |\]\(|\*\*|^(#{1,6} |```)/im; // Only then is the choice of format offered.
 const byId = (id) => document.getElementById(id);
@@ -17,6 +19,7 @@ const parts = {}; // What the two Gradio components hand over.
 let number = 0; // Of the newest request. An edit counts, so that earlier views are outdated at once.
 let view = {};
 let pause = null;
+let patience = null;
 let scrollsToResult = false;
 let areModelsOpen = !matchMedia("(max-width: 640px)").matches;
 let refocus = null; // The label of the list to give the focus back to, once the columns are drawn again.
@@ -42,12 +45,15 @@ function say(message) {
   byId("said").textContent = message;
 }
 
-// A vote is kept until the server has answered, so that none is lost in silence.
+// A vote is kept until the server has answered, so that none is lost in silence. Sent twice, it counts once.
 function keepVote(vote) {
   visit.vote = vote;
   save();
-  if (vote && navigator.onLine) parts.sendVote({ vote });
-  else if (vote) say("You are offline. The vote will be sent when you are back.");
+  clearTimeout(patience);
+  if (!vote) return byId("said").textContent === UNANSWERED && say("");
+  if (!navigator.onLine) return say("You are offline. The vote will be sent when you are back.");
+  parts.sendVote({ vote });
+  patience = setTimeout(() => (keepVote(vote), say(UNANSWERED)), PATIENCE_MILLISECONDS);
 }
 
 function onOnline() {
@@ -222,9 +228,9 @@ function onClick({ target, detail }) {
   const button = target.closest("button");
   const data = button?.dataset ?? {};
   if (data.copy) copy(button, textToCopy(data.copy)).then((said) => (byId("announcer").textContent = said));
-  if (data.ballot && detail < 2) {
+  if ("ballot" in data && detail < 2) {
     refocus = "";
-    keepVote({ ...voteOf(button, parts.results), number: view.number });
+    keepVote({ ...voteOf(button, parts.results, view.ballot), number: view.number });
   }
   if (button) onFileClick(button);
   if (data.change) choose(button, data.change);
@@ -329,7 +335,6 @@ function start() {
   visit.text += byId("text").value; // Someone quick may have begun to type.
   byId("text").focus({ preventScroll: true });
   translate({ file: {} });
-  if (visit.vote) say("The connection was lost, and your last vote may not have been stored.");
-  visit.vote = null;
+  if (visit.vote) keepVote({ ...visit.vote, number: -1 }); // The page that cast it was reloaded before the answer.
   document.body.dataset.ready = "";
 }

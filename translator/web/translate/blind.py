@@ -1,23 +1,29 @@
 """The blind comparison: two texts called A and B, a vote, and then the labels."""
 
-import threading
+import base64
+import hashlib
+import random
+import zlib
 from dataclasses import dataclass, replace
 
-from cachetools import LRUCache
-from pydantic import BaseModel, Field
+from cryptography.fernet import Fernet, InvalidToken
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from translator.errors import TooFastError, TranslatorError
-from translator.evaluation.records import Choice
-from translator.evaluation.studies.quick_votes import Ballot, QuickVotes, open_ballot
+from translator.errors import StorageError, TranslatorError
+from translator.evaluation.records import Choice, as_shown
+from translator.evaluation.studies.quick_votes import Ballot, QuickVotes, telling
+from translator.web.failures import without_places
 from translator.web.limits import Limits
 from translator.web.render import notice, render
 from translator.web.translate.board import Board, View
 from translator.web.translate.rows import build_rows
 
+_VALID_SECONDS = 24 * 3_600
+
 
 class SentVote(BaseModel):
     number: int  # Of the request that the ballot answered.
-    ballot: str
+    ballot: str  # Sealed.
     choice: Choice
     visitor: str = Field(min_length=1, max_length=64)  # A random number that the browser keeps.
     saw_labels: bool  # Only the browser knows, across its tabs and the server's restarts.
@@ -31,15 +37,17 @@ class _OpenBallot:
     reveal: View
 
 
+_AS_OPEN_BALLOT = TypeAdapter(_OpenBallot)
+
+
 class BallotBox:
-    """Holds each open page's last ballot, in memory only."""
+    """The browser holds its ballot, sealed. So any replica can take the vote, and none keeps the text before that."""
 
-    def __init__(self, votes: QuickVotes, limits: Limits, pages: int) -> None:
+    def __init__(self, votes: QuickVotes, limits: Limits, key: str) -> None:
         self._votes, self._limits = votes, limits
-        self._open: LRUCache[str, _OpenBallot] = LRUCache(pages)
-        self._lock = threading.Lock()
+        self._seal = Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest()))
 
-    def view(self, board: Board, page: str) -> View:
+    def view(self, board: Board) -> View:
         """Until both texts are there it shows neither, since which is ready first would tell them apart."""
         columns = board.columns
         if error := next((column.state.error for column in columns if column.state.error), None):
@@ -51,31 +59,33 @@ class BallotBox:
             download = next((p for column in columns if (p := column.state.progress) and p.unit == "bytes"), None)
             results = render("translate/no_ballot.html", board=board, download=download)
             return View(results, {"best": translations[0].text} if board.is_final else {}, is_final=board.is_final)
-        ballot = open_ballot(board.text.text, board.text.language, *translations)
-        in_order = columns if ballot.a is translations[0] else columns[::-1]
-        if ballot.is_identical:
+        a, b = random.SystemRandom().sample(translations, 2)
+        in_order = columns if a is translations[0] else columns[::-1]
+        if as_shown(a.text) == as_shown(b.text):
             same = board.view(titles=[column.title for column in columns])
             return _under("Both translations are the same, so there is nothing to vote on. Nothing was stored.", same)
-        rows = build_rows(board.text, [ballot.a.sentences, ballot.b.sentences])
-        question = View(render("translate/ballot.html", board=board, ballot=ballot, rows=rows), {"best": ballot.a.text})
+        rows = build_rows(board.text, [a.sentences, b.sentences])
+        question = View(
+            render("translate/ballot.html", board=board, telling=telling(a, b), rows=rows), {"best": a.text}
+        )
         titles = [f"{side}: {column.title}" for side, column in zip("AB", in_order, strict=True)]
-        opened = _OpenBallot(ballot, titles, question, board.view(in_order, titles))
-        with self._lock:
-            self._open[page] = opened
-        return question
+        ballot = self._votes.open(board.text.text, board.text.language, a, b)
+        opened = _AS_OPEN_BALLOT.dump_json(_OpenBallot(ballot, titles, question, board.view(in_order, titles)))
+        return replace(question, ballot=self._seal.encrypt(zlib.compress(opened)).decode())
 
-    def cast(self, sent: SentVote, page: str, visitor: str) -> View:
+    def cast(self, sent: SentVote, visitor: str) -> View:
         """The labels, once the vote is on disk."""
-        with self._lock:
-            opened = self._open.get(page)
-        if not opened or opened.ballot.id != sent.ballot:
-            return View(notice("That comparison has lapsed, and no vote was stored. Press Translate.", "failure"))
+        try:
+            unsealed = zlib.decompress(self._seal.decrypt(sent.ballot.encode(), _VALID_SECONDS))
+            opened = _AS_OPEN_BALLOT.validate_json(unsealed)
+        except (InvalidToken, ValidationError):
+            return View(notice("That comparison has lapsed, and takes no vote now. Press Translate.", "failure"))
         try:
             self._limits.vote(visitor)
             vote = self._votes.cast(sent.visitor, opened.ballot, sent.choice, saw_labels=sent.saw_labels)
         except TranslatorError as error:
-            refusal = "The vote was not stored, because the server cannot write to its database. Try again."
-            return _under(str(error) if isinstance(error, TooFastError) else refusal, opened.question, "failure")
+            refusal = without_places(error) if isinstance(error, StorageError) else error
+            return _under(str(refusal), replace(opened.question, ballot=sent.ballot), "failure")
         said = {
             "a": f"You chose {opened.titles[0]}.",
             "b": f"You chose {opened.titles[1]}.",

@@ -43,6 +43,7 @@ class View:
     link: dict[str, Any] = field(default_factory=dict)
     is_final: bool = True
     awaits_press: bool = False
+    ballot: str = ""  # Sealed, to be sent back with a vote.
 
 
 class Board:

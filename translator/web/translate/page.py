@@ -42,7 +42,7 @@ class Handlers:
     def __init__(self, translator: Translator, votes: QuickVotes, limits: Limits, shelf: Shelf) -> None:
         self._files = FileJobs(translator, shelf, limits)
         self._translator, self._limits, self._can_vote = translator, limits, not votes.refusal
-        self._ballots = BallotBox(votes, limits, _OPEN_PAGES)
+        self._ballots = BallotBox(votes, limits, votes.database.secret("ballots"))
         self._newest: LRUCache[str, tuple[int, Cancellation]] = LRUCache(_OPEN_PAGES)  # Each open page's request.
         self._lock = threading.Lock()
 
@@ -62,7 +62,7 @@ class Handlers:
 
     def vote(self, event: gr.EventData, request: gr.Request) -> str:
         sent = SentVote.model_validate(event.vote)
-        view = self._ballots.cast(sent, request.session_hash or "", self._limits.visitor(request))
+        view = self._ballots.cast(sent, self._limits.visitor(request))
         return _sent(view, {"number": sent.number, "vote": True})
 
     def leave(self, request: gr.Request) -> None:
@@ -113,7 +113,7 @@ class Handlers:
             board = Board(self._translator, visit, text)
             told["visit"] |= visit.model_dump(include={"models", "linked_models"}) if has_linked_models else {}
             for _ in board.follow(cancellation, page or object(), recommends=not is_blind):
-                yield board.obstacle() or (self._ballots.view(board, page) if is_blind else board.view())
+                yield board.obstacle() or (self._ballots.view(board) if is_blind else board.view())
 
     def _file_views(self, visit: Visit, told: dict[str, Any], visitor: str, leaving: Cancellation) -> Iterator[View]:
         assert visit.file

@@ -1,0 +1,59 @@
+"""What the command line and the page give out for a stored study."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+import sacrebleu
+from pydantic import TypeAdapter
+
+from translator.errors import StorageError
+from translator.evaluation.files.reports import write_report
+from translator.evaluation.files.writing import Format
+from translator.evaluation.metrics import Scores, bootstrap_seed, score_systems
+from translator.evaluation.records import fingerprint
+from translator.evaluation.statistics.report import AutomaticScore, StudyReport, automatic_scores, build_report
+from translator.evaluation.studies.store import StudyStore, require_study
+
+_AS_SCORES = TypeAdapter(dict[str, Scores])
+
+
+class Reports:
+    """BLEU and chrF take most of a report's time, and no vote changes them. So they are kept with the study."""
+
+    def __init__(self, store: StudyStore) -> None:
+        self._store, self._scoring = store, threading.Lock()
+
+    def report(
+        self, name: str, pair: str | None = None, *, without_flagged: bool = False, with_automatic: bool = True
+    ) -> StudyReport:
+        score = partial(self._score, name) if with_automatic else None
+        return build_report(self._store.load(name), pair=pair, without_flagged=without_flagged, score=score)
+
+    def automatic(self, name: str, pair: str | None = None) -> list[AutomaticScore]:
+        return automatic_scores(self._store.load(name), pair, partial(self._score, name))
+
+    def export(
+        self, name: str, form: Format, pair: str | None = None, *, without_flagged: bool = False
+    ) -> Iterator[str]:
+        return write_report(self.report(name, pair, without_flagged=without_flagged).to_dict(), form)
+
+    def _score(
+        self, name: str, systems: Mapping[str, Sequence[str]], references: Sequence[str], language: str
+    ) -> dict[str, Scores]:
+        key = fingerprint(list(systems.items()), references, language, sacrebleu.__version__, bootstrap_seed())
+        if kept := self._kept(name, key):
+            return kept
+        with self._scoring:  # A reload waits for the first view's work, and does not repeat it.
+            if kept := self._kept(name, key):
+                return kept
+            scores = score_systems(systems, references, language)
+            with suppress(StorageError), self._store.database.write() as transaction:
+                require_study(transaction, name).put_derived(key, _AS_SCORES.dump_json(scores).decode())
+        return scores
+
+    def _kept(self, name: str, key: str) -> dict[str, Scores] | None:
+        with self._store.database.read() as transaction:
+            kept = require_study(transaction, name).find_derived(key)
+        return _AS_SCORES.validate_json(kept) if kept else None

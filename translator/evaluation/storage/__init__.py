@@ -1,0 +1,1 @@
+"""Studies, votes, scores and jobs in SQLite or PostgreSQL. No other package has SQL."""

@@ -1,0 +1,73 @@
+"""A study's raters, and the tasks that they were dealt."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Literal
+
+import sqlalchemy as sa
+
+from translator.evaluation.records import Choice, Side, VoteKind
+from translator.evaluation.storage.study import STUDY_ID, StoredStudy
+from translator.evaluation.storage.tables import raters, tasks, votes
+
+
+@dataclass(frozen=True)
+class Task:
+    number: int  # Among the rater's, from 1.
+    comparison: int
+    item: str
+    kind: VoteKind
+    system_a: str
+    system_b: str
+    damaged_side: Side | Literal[""] = ""
+    damaged_text: str = ""
+
+
+_RATER = sa.select(raters.c.id, raters.c.name, raters.c.schedule).where(
+    raters.c.study == STUDY_ID, raters.c.token_hash == sa.bindparam("token_hash")
+)
+_CHOICE = sa.select(votes.c.choice).where(votes.c.study == STUDY_ID, votes.c.id == tasks.c.id).scalar_subquery()
+_HISTORY = (
+    sa.select(_CHOICE, *(tasks.c[field.name] for field in fields(Task)))
+    .where(tasks.c.rater == sa.bindparam("rater"))
+    .order_by(tasks.c.number)
+)
+
+
+@dataclass(frozen=True)
+class StoredRater:
+    study: StoredStudy
+    id: str
+    name: str
+    schedule: Sequence[VoteKind]
+
+    def task_id(self, number: int) -> str:
+        """The vote that answers it has the same."""
+        return f"{self.id}-{number}"
+
+    def history(self) -> dict[Task, Choice | None]:
+        """Their tasks in order, each with its answer if it has one."""
+        return {Task(*task): choice for choice, *task in self.study.run(_HISTORY, rater=self.id)}
+
+    def add_task(self, task: Task) -> None:
+        self.study.insert(tasks, [{**vars(task), "id": self.task_id(task.number), "rater": self.id}])
+
+
+def add_rater(study: StoredStudy, name: str, schedule: Sequence[VoteKind]) -> str:
+    """Returns their private token, of which only a hash is stored."""
+    token = secrets.token_hex(16)
+    row = {"id": f"r{secrets.token_hex(6)}", "name": name, "token_hash": _hashed(token)}
+    study.insert(raters, [row | {"schedule": json.dumps(schedule)}])
+    return token
+
+
+def find_rater(study: StoredStudy, token: str) -> StoredRater | None:
+    row = study.run(_RATER, token_hash=_hashed(token)).first()
+    return StoredRater(study, row.id, row.name, json.loads(row.schedule)) if row else None
+
+
+def _hashed(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
