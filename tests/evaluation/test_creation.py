@@ -10,6 +10,7 @@ from translator.errors import TranslatorError
 from translator.evaluation import scoring
 from translator.evaluation.files.test_sets import MultiwaySet
 from translator.evaluation.metrics import score_systems
+from translator.evaluation.metrics_child import score_apart
 from translator.evaluation.statistics.report import build_report
 from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
 from translator.tables.uploads import Upload
@@ -101,7 +102,7 @@ def test_the_bootstrap_is_sacrebleus_own():
     systems = {name: [text.replace(chance.choice(words), "x") for text in references] for name in "abc"}
     metrics = {"bleu": sacrebleu.BLEU(references=[references]), "chrf": sacrebleu.CHRF(references=[references])}
     signatures, theirs = PairedTest(list(systems.items()), metrics, None, "bs", 1_000)()
-    ours = score_systems(systems, references, "fr").values()
+    ours = score_apart(systems, references, "fr").values()
     for name, key in (("bleu", "BLEU"), ("chrf", "chrF2")):
         for own, result in zip(map(vars, ours), theirs[key], strict=True):
             figures = [own[name], own[f"{name}_margin"], own[f"{name}_p"]]

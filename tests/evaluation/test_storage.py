@@ -74,7 +74,7 @@ def test_any_text_comes_back_as_it_was_and_in_the_same_order(store, texts):
 
 def test_bleu_and_chrf_are_worked_out_once_and_go_with_their_study(store, monkeypatch):
     calls = []
-    monkeypatch.setattr(reporting, "score_systems", lambda *given: calls.append(given) or score_systems(*given))
+    monkeypatch.setattr(reporting, "score_apart", lambda *given: calls.append(given) or score_systems(*given))
     for system, best in (("good", "good"), ("poor", "poor")):
         items = [replace(item, reference=item.outputs[system]) for item in make_items(12)]
         store.create(Contents(Study("study", "own"), items))

@@ -6,17 +6,15 @@ from contextlib import suppress
 from functools import partial
 
 import sacrebleu
-from pydantic import TypeAdapter
 
 from translator.errors import StorageError
 from translator.evaluation.files.reports import write_report
 from translator.evaluation.files.writing import Format
-from translator.evaluation.metrics import Scores, bootstrap_seed, score_systems
+from translator.evaluation.metrics import Scores, bootstrap_seed
+from translator.evaluation.metrics_child import AS_SCORES, score_apart
 from translator.evaluation.records import fingerprint
 from translator.evaluation.statistics.report import AutomaticScore, StudyReport, automatic_scores, build_report
 from translator.evaluation.studies.store import StudyStore, require_study
-
-_AS_SCORES = TypeAdapter(dict[str, Scores])
 
 
 class Reports:
@@ -48,12 +46,12 @@ class Reports:
         with self._scoring:  # A reload waits for the first view's work, and does not repeat it.
             if kept := self._kept(name, key):
                 return kept
-            scores = score_systems(systems, references, language)
+            scores = score_apart(systems, references, language)
             with suppress(StorageError), self._store.database.write() as transaction:
-                require_study(transaction, name).put_derived(key, _AS_SCORES.dump_json(scores).decode())
+                require_study(transaction, name).put_derived(key, AS_SCORES.dump_json(scores).decode())
         return scores
 
     def _kept(self, name: str, key: str) -> dict[str, Scores] | None:
         with self._store.database.read() as transaction:
             kept = require_study(transaction, name).find_derived(key)
-        return _AS_SCORES.validate_json(kept) if kept else None
+        return AS_SCORES.validate_json(kept) if kept else None

@@ -29,10 +29,11 @@ class Task:
 _RATER = sa.select(raters.c.id, raters.c.name, raters.c.schedule).where(
     raters.c.study == STUDY_ID, raters.c.token_hash == sa.bindparam("token_hash")
 )
-_CHOICE = sa.select(votes.c.choice).where(votes.c.study == STUDY_ID, votes.c.id == tasks.c.id).scalar_subquery()
-_HISTORY = (
-    sa.select(_CHOICE, *(tasks.c[field.name] for field in fields(Task)))
-    .where(tasks.c.rater == sa.bindparam("rater"))
+# Not joined: until PostgreSQL has statistics on a new study, it would read all its votes for each task.
+_CHOICES = sa.select(votes.c.id, votes.c.choice).filter_by(study=STUDY_ID, rater=sa.bindparam("rater"))
+_TASKS = (
+    sa.select(*(tasks.c[field.name] for field in fields(Task)))
+    .filter_by(rater=sa.bindparam("rater"))
     .order_by(tasks.c.number)
 )
 
@@ -50,7 +51,8 @@ class StoredRater:
 
     def history(self) -> dict[Task, Choice | None]:
         """Their tasks in order, each with its answer if it has one."""
-        return {Task(*task): choice for choice, *task in self.study.run(_HISTORY, rater=self.id)}
+        choices = {row.id: row.choice for row in self.study.run(_CHOICES, rater=self.id)}
+        return {Task(*row): choices.get(self.task_id(row[0])) for row in self.study.run(_TASKS, rater=self.id)}
 
     def add_task(self, task: Task) -> None:
         self.study.insert(tasks, [{**vars(task), "id": self.task_id(task.number), "rater": self.id}])

@@ -2,25 +2,14 @@
 
 import errno
 import os
-import subprocess
-import sys
 from pathlib import Path
 
+from translator.children import run_module
 from translator.errors import ModelError, TranslatorError
 
 
 def convert_in_child(checkpoint: Path, output: Path, precision: str) -> None:
-    # On a Space the package is not installed, only importable from where it lies.
-    search_path = filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")])
-    child = subprocess.run(
-        [sys.executable, "-P", "-m", "translator.models.conversion.converter", checkpoint, output, precision],
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path), "HF_HUB_OFFLINE": "1", "PYTHONUTF8": "1"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
+    child = run_module("translator.models.conversion.converter", checkpoint, output, precision)
     if child.returncode == errno.ENOSPC:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if child.returncode < 0:

@@ -1,5 +1,6 @@
 """A study's page. Its controls come at once, then what the votes say, and then BLEU and chrF."""
 
+import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class ReportPage:
-    """SciPy takes a tenth of the memory that serving may, so it is not imported until a report is wanted."""
+    """SciPy takes a tenth of the memory that serving may, so it is not imported until an owner comes."""
 
     def __init__(self, store: StudyStore) -> None:
         self._store = store
@@ -26,6 +27,11 @@ class ReportPage:
         from translator.evaluation.reporting import Reports
 
         return Reports(self._store)
+
+    def get_ready(self) -> None:
+        """The imports take a second, which can pass while the owner chooses a study."""
+        if "_reports" not in vars(self):
+            threading.Thread(target=lambda: self._reports, daemon=True).start()
 
     def controls(self, study: str, pair: str, without_flagged: bool) -> HTMLResponse:
         filters = {"pair": pair, "without_flagged": without_flagged}

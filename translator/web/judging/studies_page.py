@@ -69,6 +69,7 @@ class StudiesPage:
         if new:
             languages = [language.name for language in self._translator.languages()]
             return HTMLResponse(render("judging/new_study.html", languages=languages, design=Design()))
+        self.report.get_ready()
         if study:
             return self.report.controls(study, pair, without_flagged)
         return HTMLResponse(
