@@ -15,15 +15,27 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads on
 Side = Literal["a", "b"]
 Choice = Literal["a", "b", "tie", "both_bad"]
 VoteKind = Literal["first", "repeat", "check"]
-Origin = Literal["own", "quick", "wmt"]
+Origin = Literal["own", "quick", "wmt", "imported"]  # The last two are others' rankings, and others' error spans.
+Protocol = Literal["pairwise", "esa", "mqm"]
+Severity = Literal["neutral", "minor", "major", "critical"]  # Raters here give only minor and major.
 
 QUICK_VOTES = "quick-votes"
 FEWEST_SENTENCES = 10  # With fewer, no winner is named.
 ERROR_TAGS = ("meaning", "omission", "addition", "grammar", "word choice", "politeness", "gender")
 
 
+class Crowd(BaseModel):
+    """How workers of a platform such as Prolific get their pay."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    completion_code: str = Field(min_length=1, max_length=100)
+    failure_code: str = Field(default="", max_length=100)  # For those who fail the checks. Without one, they get none.
+    return_url: str = Field(default="", max_length=500, pattern=r"^(https://\S+)?$")  # With {code} for the code.
+
+
 class Design(BaseModel):
-    """How a study's comparisons are dealt."""
+    """What a study's raters are asked, and how its tasks are dealt."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -32,6 +44,13 @@ class Design(BaseModel):
     repeats: float = Field(default=0.05, ge=0, le=0.5)
     checks: float = Field(default=0.1, ge=0, le=0.5)
     instructions: str = Field(default="", max_length=2_000)
+    protocol: Protocol = "pairwise"
+    side_by_side: bool = False  # ESA and MQM show two outputs, and not one.
+    crowd: Crowd | None = None
+
+    @property
+    def shows_two(self) -> bool:
+        return self.protocol == "pairwise" or self.side_by_side
 
 
 class ModelUse(TypedDict, total=False):
@@ -75,6 +94,8 @@ class Item:
     source: str = ""  # WMT's files hold no text.
     reference: str = ""
     outputs: Mapping[str, str] = field(default_factory=dict)
+    document: str = ""  # Within a language pair. The items' keys give the order of its sentences.
+    columns: Mapping[str, str] = field(default_factory=dict)  # The file's further ones, such as a domain.
 
     @property
     def pair(self) -> str:
@@ -87,14 +108,35 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    """An error. Offsets are in code points of the item's text as stored, with `end` after the last one."""
+
+    start: int | None  # None where it has no place, as an omission in ESA.
+    end: int | None
+    severity: Severity
+    category: str = ""  # MQM's, such as Accuracy/Mistranslation.
+    in_source: bool = False  # MQM marks what was omitted in the source.
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """Of one output."""
+
+    spans: tuple[Span, ...] = ()
+    score: float | None = None  # ESA's, from 0 to 100.
+
+
+@dataclass(frozen=True, slots=True)
 class Vote:
+    """A rater's answer to one task. In ESA and MQM it has assessments and no choice, and perhaps no second system."""
+
     id: str
     item: str
     rater: str
     rater_name: str
     system_a: str
     system_b: str
-    choice: Choice
+    choice: Choice | Literal[""]
     kind: VoteKind = "first"
     blind: bool = True
     damaged_side: Side | Literal[""] = ""  # In a check, both sides name one system, and this side shows the copy.
@@ -105,6 +147,8 @@ class Vote:
     seconds: float | None = None
     time: str = ""
     screen: str = ""  # In WMT's files, the ranking that this comparison was taken from.
+    assessment_a: Assessment | None = None
+    assessment_b: Assessment | None = None
 
     @property
     def winner(self) -> str | None:
