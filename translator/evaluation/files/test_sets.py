@@ -1,14 +1,15 @@
 """Multi-way test sets: a table with a language per column, or aligned files with one each."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
 from translator.errors import InputError
 from translator.evaluation.files.sentences import checked_column
 from translator.tables.naming import language_of_file, language_of_label
 from translator.tables.reading import NoHeaderError, Table, are_keys, read_table
-from translator.tables.uploads import MAX_ROWS, Upload, read_file, too_many_rows
+from translator.tables.uploads import MAX_ROWS, Upload, read_file, suffix_of, too_many_rows
 from translator.text.leftovers import quoted
 
 
@@ -17,6 +18,7 @@ class MultiwaySet:
     name: str
     texts: dict[str, list[str]]  # By language, aligned. A text may be empty.
     notes: list[str]
+    columns: dict[str, list[str]] = field(default_factory=dict)  # What is no language, aligned with the texts.
 
 
 def read_test_set(path: Path, known: Collection[str]) -> MultiwaySet:
@@ -27,7 +29,7 @@ def read_test_set(path: Path, known: Collection[str]) -> MultiwaySet:
         files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    uploads = [read_file(file) if language_of_file(file.name, known) else Upload(file.name, b"") for file in files]
+    uploads = [read_file(file) if language_of_file(file.name, known) else _if_readable(file) for file in files]
     return _from_aligned(path.resolve().name, uploads, known)
 
 
@@ -53,17 +55,17 @@ def from_uploads(uploads: Sequence[Upload], known: Collection[str]) -> MultiwayS
             "so it is unclear which language is missing. Leave an empty cell in its place."
         )
     texts: dict[str, list[str]] = {}
-    notes = list(table.notes)
+    columns: dict[str, list[str]] = {}
     for column in table.columns:
         language, cells = language_of_label(column, known), table.column(column)
         # Under "id" or "no" stand keys more often than Indonesian or Norwegian.
         if not language or are_keys(cells):
-            notes += [f"Left out the column {column!r}, which is no language of any model."] if any(cells) else []
+            columns |= {column: cells} if any(cells) else {}
         elif language in texts:
             raise InputError(f"{upload.name} has two columns for {language}. Keep one of them.")
         else:
             texts[language] = checked_column(upload.name, table, column, may_be_empty=True)
-    return _of_two_or_more(MultiwaySet(upload.name, texts, notes))
+    return _of_two_or_more(MultiwaySet(upload.name, texts, list(table.notes), columns))
 
 
 def _from_aligned(name: str, uploads: Sequence[Upload], known: Collection[str]) -> MultiwaySet:
@@ -79,15 +81,40 @@ def _from_aligned(name: str, uploads: Sequence[Upload], known: Collection[str]) 
             raise too_many_rows(upload)
         names[language] = upload.name
         texts[language] = checked_column(upload.name, Table([language], rows, []), language, may_be_empty=True)
-    unnamed = [upload.name for upload in uploads if upload.name not in names.values()]
-    note = f"Left out for want of a language in the name, as in de.txt: {quoted(unnamed)}."
     if len({len(lines) for lines in texts.values()}) > 1:
         short, *_, long = sorted(texts, key=lambda language: len(texts[language]))
         raise InputError(
             f"The files are not aligned: {names[short]} has {len(texts[short]):,} lines, "
             f"and {names[long]} has {len(texts[long]):,}."
         )
-    return _of_two_or_more(MultiwaySet(name, texts, [note] * bool(unnamed)))
+    columns: dict[str, list[str]] = {}
+    left_out, count = [], max(map(len, texts.values()), default=0)
+    for upload in (upload for upload in uploads if upload.name not in names.values()):
+        stem = PurePath(upload.name.removesuffix(".gz")).stem
+        if stem not in columns and len(cells := _cells(upload)) == count:
+            columns[stem] = cells
+        else:
+            left_out.append(upload.name)
+    note = f"Left out, with no language in the name, as in de.txt, and no line for each sentence: {quoted(left_out)}."
+    return _of_two_or_more(MultiwaySet(name, texts, [note] * bool(left_out), columns))
+
+
+def _if_readable(file: Path) -> Upload:
+    """A folder may hold anything beside the test set, and that is no reason to refuse it."""
+    with suppress(InputError):
+        return read_file(file) if _may_be_column(file.name) else Upload(file.name, b"")
+    return Upload(file.name, b"")
+
+
+def _may_be_column(name: str) -> bool:
+    """A README may have the right number of lines by chance."""
+    return suffix_of(name) not in (".md", ".json") and not name.lower().startswith(("readme", "licen"))
+
+
+def _cells(upload: Upload) -> list[str]:
+    with suppress(InputError):
+        return [line.strip() for line in upload.lines()] if upload.content and _may_be_column(upload.name) else []
+    return []
 
 
 def _of_two_or_more(test_set: MultiwaySet) -> MultiwaySet:
