@@ -14,6 +14,7 @@ from translator.evaluation.metrics import Scores, bootstrap_seed
 from translator.evaluation.metrics_child import AS_SCORES, score_apart
 from translator.evaluation.records import fingerprint
 from translator.evaluation.statistics.report import AutomaticScore, StudyReport, automatic_scores, build_report
+from translator.evaluation.statistics.span_report import SpanReport, build_span_report
 from translator.evaluation.studies.store import StudyStore, require_study
 
 
@@ -24,18 +25,25 @@ class Reports:
         self._store, self._scoring = store, threading.Lock()
 
     def report(
-        self, name: str, pair: str | None = None, *, without_flagged: bool = False, with_automatic: bool = True
-    ) -> StudyReport:
-        score = partial(self._score, name) if with_automatic else None
-        return build_report(self._store.load(name), pair=pair, without_flagged=without_flagged, score=score)
+        self,
+        name: str,
+        pair: str | None = None,
+        *,
+        without_flagged: bool = False,
+        with_automatic: bool = True,
+        by: str | None = None,
+    ) -> StudyReport | SpanReport:
+        contents, score = self._store.load(name), partial(self._score, name) if with_automatic else None
+        build = build_report if contents.study.design.protocol == "pairwise" else build_span_report
+        return build(contents, pair=pair, without_flagged=without_flagged, score=score, by=by)
 
     def automatic(self, name: str, pair: str | None = None) -> list[AutomaticScore]:
         return automatic_scores(self._store.load(name), pair, partial(self._score, name))
 
     def export(
-        self, name: str, form: Format, pair: str | None = None, *, without_flagged: bool = False
+        self, name: str, form: Format, pair: str | None = None, *, without_flagged: bool = False, by: str | None = None
     ) -> Iterator[str]:
-        return write_report(self.report(name, pair, without_flagged=without_flagged).to_dict(), form)
+        return write_report(self.report(name, pair, without_flagged=without_flagged, by=by).to_dict(), form)
 
     def _score(
         self, name: str, systems: Mapping[str, Sequence[str]], references: Sequence[str], language: str

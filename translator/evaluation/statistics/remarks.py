@@ -28,7 +28,7 @@ class TagCount:
     system: str
     tag: str
     count: int
-    shown: int  # How often the system was before a rater.
+    shown: int  # The system's outputs that were before a rater, once for each rater.
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,13 @@ def disputes(items: Mapping[str, Item], votes: Sequence[Vote]) -> list[Dispute]:
 
 
 def tag_counts(votes: Sequence[Vote]) -> list[TagCount]:
-    sides = [side for vote in votes for side in ((vote.system_a, vote.tags_a), (vote.system_b, vote.tags_b))]
-    shown = Counter(system for system, _ in sides)
-    counts = Counter((system, tag) for system, tags in sides for tag in tags)
+    """A rater's tag on one output counts once, however often they saw it."""
+    given: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    for vote in votes:
+        for system, tags in ((vote.system_a, vote.tags_a), (vote.system_b, vote.tags_b)):
+            given[system, vote.item, vote.rater].update(tags)
+    shown = Counter(system for system, _, _ in given)
+    counts = Counter((system, tag) for (system, _, _), own in given.items() for tag in own)
     return [TagCount(system, tag, count, shown[system]) for (system, tag), count in sorted(counts.items())]
 
 

@@ -1,32 +1,26 @@
-"""A study's report: the same for the same votes, in whatever order they were stored."""
+"""A pairwise study's report: the same for the same votes, in whatever order they were stored."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from translator.errors import InputError
 from translator.evaluation.metrics import Scores, score_systems
-from translator.evaluation.records import FEWEST_SENTENCES, Contents, Item, MadeBy, Origin
+from translator.evaluation.records import FEWEST_SENTENCES, Contents, MadeBy, Origin, Protocol
 from translator.evaluation.statistics import remarks
 from translator.evaluation.statistics.agreement import Agreement, agreement, wmt_agreement
+from translator.evaluation.statistics.breakdown import GroupMatch, matches_by
+from translator.evaluation.statistics.columns import column_named, column_names
 from translator.evaluation.statistics.matches import Match, matches
+from translator.evaluation.statistics.metric_agreement import MetricAgreement, agreement_with_votes
 from translator.evaluation.statistics.ranking import RESAMPLES, SEED, Rank, ranking
 from translator.evaluation.statistics.raters import Rater, SideBias, raters, side_bias
+from translator.evaluation.statistics.selection import SetAside, items_of, select
 from translator.evaluation.statistics.shares import LEVEL
 from translator.evaluation.statistics.tally import tally, uncollapsed
-from translator.languages import parse_pair
 
 Scorer = Callable[[Mapping[str, Sequence[str]], Sequence[str], str], Mapping[str, Scores]]
 _MOST_VERDICTS = 10
-
-
-@dataclass(frozen=True)
-class SetAside:
-    repeats: int
-    checks: int
-    not_blind: int
-    flagged: int  # First votes of flagged raters, where they are left out.
 
 
 @dataclass(frozen=True)
@@ -36,11 +30,15 @@ class AutomaticScore:
     baseline: str  # What the p values compare it with.
     scores: Scores
 
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"scores": self.scores.to_dict()}
+
 
 @dataclass(frozen=True)
 class StudyReport:
     study: str
     origin: Origin
+    protocol: Protocol
     summary: list[str]
     votes: int  # Blind first votes: those that the results rest on.
     set_aside: SetAside
@@ -55,55 +53,58 @@ class StudyReport:
     disagreements: list[remarks.Dispute]
     tags: list[remarks.TagCount]
     comments: list[remarks.Comment]
+    columns: list[str]  # What `by` can be.
+    by: str | None
+    breakdown: list[GroupMatch]
+    metrics: list[MetricAgreement]
     automatic: list[AutomaticScore]
     systems: Mapping[str, MadeBy]
     method: Mapping[str, Any]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"automatic": [asdict(row) | {"scores": row.scores.to_dict()} for row in self.automatic]}
+        return asdict(self) | {"automatic": [row.to_dict() for row in self.automatic]}
 
 
 def build_report(
-    contents: Contents, *, pair: str | None = None, without_flagged: bool = False, score: Scorer | None = score_systems
+    contents: Contents,
+    *,
+    pair: str | None = None,
+    without_flagged: bool = False,
+    score: Scorer | None = score_systems,
+    by: str | None = None,
 ) -> StudyReport:
-    """Without `score`, it has no automatic scores."""
-    study, items = contents.study, _items_of(contents, pair)
-    pair = pair and next(iter(items.values())).pair
+    """Without `score`, it has no automatic scores, and sentence chrF only where that takes no time."""
     people = raters([vote for vote in contents.votes if vote.blind])
-    flagged = {person.rater for person in people if person.flag and without_flagged}
-    cast = [vote for vote in contents.votes if vote.item in items]
-    kept = [vote for vote in cast if vote.blind and vote.rater not in flagged]
-    firsts, repeats = ([vote for vote in kept if vote.kind == kind] for kind in ("first", "repeat"))
-    sighted = [vote for vote in cast if not vote.blind]
-    set_aside = SetAside(
-        repeats=sum(vote.blind and vote.kind == "repeat" for vote in cast),
-        checks=sum(vote.kind == "check" for vote in cast),
-        not_blind=len(sighted),
-        flagged=sum(vote.blind and vote.kind == "first" and vote.rater in flagged for vote in cast),
-    )
+    chosen = select(contents, pair, {person.rater for person in people if person.flag and without_flagged})
+    study, pair, items, firsts = contents.study, chosen.pair, chosen.items, chosen.firsts
+    by = column_named(by, contents.items) if by else None
 
     is_wmt = study.origin == "wmt"
     tallied = tally(items, uncollapsed(firsts) if is_wmt else firsts)
     ranks, played = ranking(tallied), matches(tallied)
     systems = {*tallied["first"], *tallied["second"], *(name for item in items.values() for name in item.outputs)}
-    active = {vote.rater for vote in cast}
     return StudyReport(
         study=study.name,
         origin=study.origin,
+        protocol="pairwise",
         summary=list(_summary(played, ranks)) if firsts else ["Too few votes to name a winner: none counts so far."],
         votes=len(firsts),
-        set_aside=set_aside,
+        set_aside=chosen.set_aside,
         sentences=len(items),
         ranking=ranks,
         unranked=sorted(systems - {rank.system for rank in ranks}),
         matches=played,
-        not_blind=matches(tally(items, sighted)) if sighted else [],
-        agreement=wmt_agreement(firsts) if is_wmt else agreement(firsts, repeats),
+        not_blind=matches(tally(items, chosen.sighted)) if chosen.sighted else [],
+        agreement=wmt_agreement(firsts) if is_wmt else agreement(firsts, chosen.repeats),
         side_bias=None if is_wmt else side_bias(firsts),  # WMT's files do not say where on the screen a system stood.
-        raters=[person for person in people if person.rater in active],
+        raters=[person for person in people if person.rater in chosen.active],
         disagreements=remarks.disputes(items, firsts),
-        tags=remarks.tag_counts(firsts),
-        comments=remarks.comments(items, kept),
+        tags=remarks.tag_counts([*firsts, *chosen.repeats]),
+        comments=remarks.comments(items, chosen.kept),
+        columns=column_names(contents.items),
+        by=by,
+        breakdown=list(matches_by(by, items, firsts)) if by else [],
+        metrics=list(agreement_with_votes(items, firsts, is_patient=bool(score))),
         automatic=automatic_scores(contents, pair, score) if score else [],
         systems=study.systems,
         method={"level": LEVEL, "resamples": RESAMPLES, "seed": SEED, "without_flagged": without_flagged, "pair": pair},
@@ -131,7 +132,7 @@ def _summary(played: Sequence[Match], ranks: Sequence[Rank]) -> Iterator[str]:
 
 def automatic_scores(contents: Contents, pair: str | None, score: Scorer) -> list[AutomaticScore]:
     by_pair, found = defaultdict(list), []
-    for _, item in sorted(_items_of(contents, pair).items()):
+    for _, item in sorted(items_of(contents, pair).items()):
         if item.reference:
             by_pair[item.pair].append(item)
     for of_pair in by_pair.values():
@@ -141,11 +142,3 @@ def automatic_scores(contents: Contents, pair: str | None, score: Scorer) -> lis
             scores = score(systems, [item.reference for item in of_pair], of_pair[0].target_language)
             found += [AutomaticScore(of_pair[0].pair, name, next(iter(systems)), scores[name]) for name in systems]
     return found
-
-
-def _items_of(contents: Contents, pair: str | None) -> dict[str, Item]:
-    pair = pair and "-".join(parse_pair(pair) or [pair])
-    if items := {item.key: item for item in contents.items if not pair or item.pair == pair}:
-        return items
-    pairs = ", ".join(sorted({item.pair for item in contents.items}))
-    raise InputError(f"{contents.study.name} has no sentences for {pair}, only for {pairs}.")
