@@ -144,7 +144,7 @@ def test_wmt_judgements_count_once_and_export_too(store):
     ("spoil", "cause"),
     [
         (lambda text: text[:-20], "not a whole JSON object"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "Line 1 .* Upgrade"),
+        (lambda text: text.replace('"format": 1', '"format": 3'), "Line 1 .* Upgrade"),
         (lambda text: text.replace('"both_bad"', '"neither"'), "Line 25 .*choice"),
         (lambda text: text.replace("good.", "bad."), "other texts for the item"),
         (lambda text: text.replace('"de-fr-0', '"es-en-0'), "not made with"),

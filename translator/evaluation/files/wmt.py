@@ -33,9 +33,9 @@ def read_wmt(name: str, file_name: str, table: Table) -> Contents:
         source, target, index, judge, system_a, rank_a, system_b, rank_b, screen = row
         if system_a == system_b:
             raise InputError(f"{place} compares {system_a} with itself.")
-        key = f"{language(source)}-{language(target)}/{_whole(index, 'srcIndex', place)}"
+        key = f"{language(source)}-{language(target)}/{whole_number(index, 'srcIndex', place)}"
         items.setdefault(key, Item(key, language(source), language(target)))
-        choice = _choice(_whole(rank_a, "rank", place), _whole(rank_b, "rank", place))
+        choice = _choice(whole_number(rank_a, "rank", place), whole_number(rank_b, "rank", place))
         identity = fingerprint(key, judge, screen, system_a, system_b)
         occurrences[identity] += 1
         vote_id = f"w{identity}-{occurrences[identity]}"
@@ -43,7 +43,7 @@ def read_wmt(name: str, file_name: str, table: Table) -> Contents:
     return Contents(Study(name, "wmt"), list(items.values()), votes)
 
 
-def _whole(text: str, name: str, place: str) -> int:
+def whole_number(text: str, name: str, place: str) -> int:
     whole = text.removesuffix(".0")
     if not (whole.isdecimal() and len(whole) < 10):
         raise InputError(f"{place} has the {name} {text[:20]!r}, which is no whole number.")

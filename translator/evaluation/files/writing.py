@@ -18,8 +18,8 @@ def write_rows(columns: Sequence[str], rows: Iterable[Mapping[str, object]], for
         separators = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
         yield from (json.dumps(row, ensure_ascii=False).translate(separators) + "\n" for row in rows)
         return
-    yield "\ufeff" + _csv_line(columns)  # Without the mark, Excel does not read UTF-8.
-    yield from (_csv_line([_cell(row.get(column)) for column in columns]) for row in rows)
+    yield "\ufeff" + csv_line(columns, quote_texts=True)  # Without the mark, Excel does not read UTF-8.
+    yield from (csv_line([_cell(row.get(column)) for column in columns], quote_texts=True) for row in rows)
 
 
 def _cell(value: object) -> object:
@@ -28,7 +28,7 @@ def _cell(value: object) -> object:
     return escape_cell(value) if isinstance(value, str) else value
 
 
-def _csv_line(cells: Sequence[object]) -> str:
+def csv_line(cells: Sequence[object], *, quote_texts: bool = False) -> str:
     line = io.StringIO()
-    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(cells)
+    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC if quote_texts else csv.QUOTE_MINIMAL).writerow(cells)
     return line.getvalue()
