@@ -18,7 +18,8 @@ from workbench import news
 
 from translator.evaluation.records import Contents, Design, Item, Study
 from translator.evaluation.storage.database import FILE_NAME, Database
-from translator.evaluation.studies.rating import Answer, Rating
+from translator.evaluation.studies.answers import Answer
+from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 
 SIZES = ((5_000, 1_250), (20_000, 5_000))  # Sentences and votes.

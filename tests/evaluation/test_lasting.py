@@ -19,7 +19,7 @@ from translator.evaluation.storage import database, lasting
 from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 
-MARK = b'{"format": 1, "deleted": true}'
+MARK = b'{"format": 2, "deleted": true}'
 
 
 class Space:
@@ -162,8 +162,8 @@ def test_half_a_file_is_passed_over_and_a_lost_one_costs_no_later_vote(space):
 def test_a_newer_format_and_a_missing_mount_are_refused(space, tmp_path):
     make_study(space.boot())
     (path,) = space.files()
-    path.write_text(json.dumps({"format": 2}))
-    with pytest.raises(StorageError, match="format 2"):
+    path.write_text(json.dumps({"format": 3}))
+    with pytest.raises(StorageError, match="format 3"):
         space.boot()
     with pytest.raises(StorageError, match="no folder"):
         store_at(tmp_path / "home", tmp_path / "unmounted")

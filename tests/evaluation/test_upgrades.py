@@ -20,7 +20,8 @@ from translator.evaluation.files.imports import read_judgements
 from translator.evaluation.storage import coverage, schema
 from translator.evaluation.storage.database import FILE_NAME, Database
 from translator.evaluation.studies import copying
-from translator.evaluation.studies.rating import Answer, Rating
+from translator.evaluation.studies.answers import Answer
+from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 
 KILLED_MIDWAY = """

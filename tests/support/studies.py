@@ -6,7 +6,8 @@ import numpy as np
 
 from translator.evaluation.records import Contents, Design, Item, Study, Vote
 from translator.evaluation.storage.database import FILE_NAME, Database
-from translator.evaluation.studies.rating import Answer, Rating
+from translator.evaluation.studies.answers import Answer
+from translator.evaluation.studies.rating import Rating
 from translator.evaluation.studies.store import StudyStore
 
 TEXT = "le chat dort sous une grande table pendant que nous mangeons du pain frais avec lui"

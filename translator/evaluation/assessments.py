@@ -11,8 +11,9 @@ SOURCE_ERROR = "Source error"
 MQM_CATEGORIES = (
     "Accuracy/Mistranslation", "Accuracy/Addition", OMISSION, "Accuracy/Untranslated text", "Accuracy/Gender",
     "Fluency/Grammar", "Fluency/Spelling", PUNCTUATION, "Fluency/Register", "Fluency/Inconsistency",
-    "Fluency/Character encoding", "Terminology/Inappropriate for context", "Terminology/Inconsistent use of terminology",
-    "Style/Awkward", "Locale convention", "Other", SOURCE_ERROR, NON_TRANSLATION,
+    "Fluency/Character encoding", "Terminology/Inappropriate for context",
+    "Terminology/Inconsistent use of terminology", "Style/Awkward", "Locale convention", "Other",
+    SOURCE_ERROR, NON_TRANSLATION,
 )  # fmt: skip
 IN_SOURCE = (OMISSION, SOURCE_ERROR)
 _WEIGHTS = {"neutral": 0, "minor": 1, "major": 5, "critical": 5}

@@ -21,6 +21,7 @@ Severity = Literal["neutral", "minor", "major", "critical"]  # Raters here give 
 
 QUICK_VOTES = "quick-votes"
 FEWEST_SENTENCES = 10  # With fewer, no winner is named.
+LONGEST_DOCUMENT = 1_000  # Sentences.
 ERROR_TAGS = ("meaning", "omission", "addition", "grammar", "word choice", "politeness", "gender")
 
 
@@ -30,7 +31,7 @@ class Crowd(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     completion_code: str = Field(min_length=1, max_length=100)
-    failure_code: str = Field(default="", max_length=100)  # For those who fail the checks. Without one, they get none.
+    failure_code: str = Field(default="CHECKS-FAILED", min_length=1, max_length=100)
     return_url: str = Field(default="", max_length=500, pattern=r"^(https://\S+)?$")  # With {code} for the code.
 
 
@@ -55,6 +56,7 @@ class Design(BaseModel):
 
 class ModelUse(TypedDict, total=False):
     model: Required[str]
+    pair: str  # In a study of several.
     token: str | None
     sha256: str | None
 

@@ -1,8 +1,8 @@
 """What was done to a study, in a form that can be applied to any database.
 
 A change has the study's row, the rows that it added under their tables' names, the ids of the votes `undone`, and
-`closed` if that changed; or else only `deleted`. It holds none of the database's own numbers, so two servers can write
-to one folder. Who holds which comparison is left out: that is counted again.
+`closed` or `published` if that changed; or else only `deleted`. It holds none of the database's own numbers, so two
+servers can write to one folder. Who holds which comparison is left out: that is counted again.
 """
 
 import json
@@ -27,7 +27,7 @@ _NOT_KEPT = {"study", "position", "raters", "held_since"}
 
 
 def whole(study: StoredStudy) -> Change:
-    change: Change = {"study": study.row, "closed": study.row["is_closed"]}
+    change: Change = {"study": study.row, "closed": study.row["is_closed"], "published": study.row["is_published"]}
     for table in _ON_CONFLICT:
         kept = sa.select(*(column for column in table.c if column.name not in _NOT_KEPT))
         found = study.run(kept.where(table.c.study == STUDY_ID).order_by(*table.primary_key))
@@ -61,6 +61,8 @@ class Replay:
         study = self._put_study(key, change["study"])
         if "closed" in change:
             study.set_closed(bool(change["closed"]))
+        if "published" in change:
+            study.set_published(change["published"])
         for vote in change.get("undone", ()):
             study.remove_vote(vote)
         if key not in self._raters:

@@ -1,8 +1,8 @@
 """The lasting folder: each change as a file that is never rewritten, for a disk that gets wiped.
 
-studies/STUDY/TIME-RANDOM.json     {"format": 1, ...}; see changes.py
+studies/STUDY/TIME-RANDOM.json     {"format": 2, ...}; see changes.py
 studies/STUDY/TIME-deleted.json    all that stays of a deleted study, so that no older disk brings it back
-scores/ID.json                     {"format": 1, "scores": its row}
+scores/ID.json                     {"format": 2, "scores": its row}
 """
 
 import errno
@@ -25,7 +25,7 @@ from translator.evaluation.storage.study import DELETION, Change
 from translator.evaluation.storage.tables import lasting_files, lasting_owed
 from translator.evaluation.storage.transaction import Transaction
 
-FORMAT = 1
+FORMAT = 2  # It has more columns than 1.
 _READERS, _READ_AT_ONCE = 16, 256  # A mounted bucket is slow to give each file.
 _DELETED = "deleted"
 _NEWEST_FILE = sa.select(sa.func.max(lasting_files.c.name))
@@ -184,6 +184,8 @@ def _read(path: Path) -> Change | None:
         change: Change = json.loads(path.read_bytes())
     except (ValueError, FileNotFoundError):  # Its writer was killed or is still at work; or it has just been erased.
         return None
-    if change.get("format") != FORMAT:
-        raise StorageError(f"{path} has format {change.get('format')}, and this release reads {FORMAT}. Upgrade it.")
+    if change.get("format") not in range(1, FORMAT + 1):
+        raise StorageError(
+            f"{path} has format {change.get('format')}, and this release reads up to {FORMAT}. Upgrade it."
+        )
     return change

@@ -24,9 +24,13 @@ class Task:
     system_b: str
     damaged_side: Side | Literal[""] = ""
     damaged_text: str = ""
+    block: int | None = None  # The same for the sentences of a document that were dealt together.
 
 
-_RATER = sa.select(raters.c.id, raters.c.name, raters.c.schedule).where(
+History = dict[Task, Choice | Literal[""] | None]  # In order, each with its vote's choice, or None if it has no vote.
+
+
+_RATER = sa.select(raters.c.id, raters.c.name, raters.c.pairs, raters.c.schedule).where(
     raters.c.study == STUDY_ID, raters.c.token_hash == sa.bindparam("token_hash")
 )
 # Not joined: until PostgreSQL has statistics on a new study, it would read all its votes for each task.
@@ -43,32 +47,30 @@ class StoredRater:
     study: StoredStudy
     id: str
     name: str
+    pairs: Sequence[str]
     schedule: Sequence[VoteKind]
 
     def task_id(self, number: int) -> str:
         """The vote that answers it has the same."""
         return f"{self.id}-{number}"
 
-    def history(self) -> dict[Task, Choice | None]:
-        """Their tasks in order, each with its answer if it has one."""
+    def history(self) -> History:
         choices = {row.id: row.choice for row in self.study.run(_CHOICES, rater=self.id)}
         return {Task(*row): choices.get(self.task_id(row[0])) for row in self.study.run(_TASKS, rater=self.id)}
 
-    def add_task(self, task: Task) -> None:
-        self.study.insert(tasks, [{**vars(task), "id": self.task_id(task.number), "rater": self.id}])
+    def add_tasks(self, new: Sequence[Task]) -> None:
+        self.study.insert(tasks, [{**vars(task), "id": self.task_id(task.number), "rater": self.id} for task in new])
 
 
-def add_rater(study: StoredStudy, name: str, schedule: Sequence[VoteKind]) -> str:
-    """Returns their private token, of which only a hash is stored."""
-    token = secrets.token_hex(16)
+def add_rater(study: StoredStudy, token: str, name: str, pairs: Sequence[str], schedule: Sequence[VoteKind]) -> None:
+    """Of their private token only a hash is stored."""
     row = {"id": f"r{secrets.token_hex(6)}", "name": name, "token_hash": _hashed(token)}
-    study.insert(raters, [row | {"schedule": json.dumps(schedule)}])
-    return token
+    study.insert(raters, [row | {"pairs": json.dumps(pairs), "schedule": json.dumps(schedule)}])
 
 
 def find_rater(study: StoredStudy, token: str) -> StoredRater | None:
     row = study.run(_RATER, token_hash=_hashed(token)).first()
-    return StoredRater(study, row.id, row.name, json.loads(row.schedule)) if row else None
+    return StoredRater(study, row.id, row.name, json.loads(row.pairs), json.loads(row.schedule)) if row else None
 
 
 def _hashed(token: str) -> str:

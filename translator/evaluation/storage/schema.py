@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from translator.errors import StorageError
 from translator.evaluation.storage.tables import metadata
 
-VERSION = "2"  # Alembic's revisions are the whole numbers.
+VERSION = "3"  # Alembic's revisions are the whole numbers.
 STORED_VERSION = sa.text("SELECT version_num FROM alembic_version")
 
 

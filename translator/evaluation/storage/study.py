@@ -1,13 +1,14 @@
 """One study's rows, within a transaction."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
-from translator.evaluation.records import Contents, Design, Item, MadeBy, Study, Vote, fingerprint
+from translator.evaluation.records import Assessment, Contents, Design, Item, MadeBy, Study, Vote, fingerprint
 from translator.evaluation.storage import statements
 from translator.evaluation.storage.statements import OnConflict
 from translator.evaluation.storage.tables import derived, items, studies, votes
@@ -16,6 +17,10 @@ Row = Mapping[str, Any]
 Change = dict[str, Any]  # See changes.py.
 STUDY_ID = sa.bindparam("study_id", type_=sa.Integer)
 DELETION: Change = {"deleted": True}
+
+_IN_JSON = {"outputs", "columns", "tags_a", "tags_b", "assessment_a", "assessment_b"}
+_to_json = json.JSONEncoder(ensure_ascii=False, default=asdict).encode
+_read_assessment = TypeAdapter[Assessment | None](Assessment | None).validate_json
 
 # What every vote runs is built once: building a statement takes longer than running it.
 _VOTE_COLUMNS = [field.name for field in fields(Vote)]
@@ -75,6 +80,10 @@ class StoredStudy:
         # Apart from the row, or another server's vote would open a closed study again.
         self.note_change()["closed"] = is_closed
 
+    def set_published(self, is_published: bool) -> None:
+        self._update(is_published=is_published)
+        self.note_change()["published"] = is_published
+
     def rename(self, name: str) -> None:
         self._update(name=name, folded_name=folded(name))
 
@@ -96,11 +105,18 @@ class StoredStudy:
         queries = (_ITEMS.where(items.c.key.in_(batch)) for batch in statements.batches(keys))
         return {item.key: item for query in queries for item in self._items(query)}
 
-    def items_around(self, key: str, count: int) -> list[Item]:
-        """The item itself, then those after it and before it."""
-        after = _ITEMS.where(items.c.key >= key).order_by(items.c.key)
-        before = _ITEMS.where(items.c.key < key).order_by(items.c.key.desc())
-        return self._items(after.limit(count)) + self._items(before.limit(count))
+    def items_around(self, item: Item, count: int, *, same_document: bool = False) -> tuple[list[Item], list[Item]]:
+        """Those of its language pair before it and after it."""
+        alike = _ITEMS.filter_by(source_language=item.source_language, target_language=item.target_language).limit(
+            count
+        )
+        alike = alike.filter_by(document=item.document) if same_document else alike
+        before = self._items(alike.where(items.c.key < item.key).order_by(items.c.key.desc()))
+        return before[::-1], self._items(alike.where(items.c.key > item.key).order_by(items.c.key))
+
+    def pairs(self) -> list[tuple[str, str]]:
+        languages = _ITEMS.with_only_columns(items.c.source_language, items.c.target_language)
+        return sorted(map(tuple, self.run(languages.distinct())))
 
     def put_items(self, new: Iterable[Item]) -> None:
         self.insert(items, map(_row_of, new), "replace")
@@ -130,7 +146,7 @@ class StoredStudy:
         totals = _VOTES.with_only_columns(sa.func.count(), sa.func.count(votes.c.rater.distinct()))
         met = self.run(_VOTES.with_only_columns(votes.c.system_a, votes.c.system_b).distinct())
         cast, raters = self.run(totals).one()
-        return Counts(sentences, cast, raters, sorted({system for both in met for system in both}))
+        return Counts(sentences, cast, raters, sorted({system for both in met for system in both if system}))
 
     def find_derived(self, key: str) -> str | None:
         return self.run(sa.select(derived.c.value).where(derived.c.study == STUDY_ID, derived.c.key == key)).scalar()
@@ -144,10 +160,14 @@ class StoredStudy:
         self.note_change()
 
     def _items(self, query: sa.Executable, **parameters: object) -> list[Item]:
-        return [Item(*row[:-1], json.loads(row[-1])) for row in self.run(query, **parameters)]  # type: ignore[call-arg]
+        rows = self.run(query, **parameters)
+        return [
+            Item(key, languages[0], languages[1], source, reference, json.loads(outputs), document, json.loads(columns))
+            for key, *languages, source, reference, outputs, document, columns in rows
+        ]
 
     def _votes(self, query: sa.Executable, **parameters: object) -> list[Vote]:
-        return list(_as_votes(self.run(query, **parameters)))
+        return list(map(_vote_of, self.run(query, **parameters)))
 
 
 def folded(name: str) -> str:
@@ -156,15 +176,12 @@ def folded(name: str) -> str:
 
 def _row_of(record: Item | Vote) -> Row:
     values = ((name, getattr(record, name)) for name in record.__dataclass_fields__)
-    return {
-        name: json.dumps(value, ensure_ascii=False) if isinstance(value, tuple | dict) else value
-        for name, value in values
-    }
+    return {name: _to_json(value) if name in _IN_JSON else value for name, value in values}
 
 
-def _as_votes(rows: Iterable[sa.Row[*tuple[Any, ...]]]) -> Iterator[Vote]:
-    for row in rows:
-        values = dict(zip(_VOTE_COLUMNS, row, strict=True))
-        for column in ("tags_a", "tags_b"):
-            values[column] = tuple(json.loads(values[column]))
-        yield Vote(**values)
+def _vote_of(row: Iterable[Any]) -> Vote:
+    values = dict(zip(_VOTE_COLUMNS, row, strict=True))
+    for side in "ab":
+        values[f"tags_{side}"] = tuple(json.loads(values[f"tags_{side}"]))
+        values[f"assessment_{side}"] = _read_assessment(values[f"assessment_{side}"])
+    return Vote(**values)

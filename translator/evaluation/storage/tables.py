@@ -29,6 +29,11 @@ def _texts(*names: str) -> list[sa.Column[str]]:
     return [sa.Column(name, _TEXT, nullable=False) for name in names]
 
 
+def _optional(name: str, default: str) -> sa.Column[str]:
+    """Rows from a lasting folder of an earlier format lack it."""
+    return sa.Column(name, _TEXT, nullable=False, server_default=default)
+
+
 def _study(**options: Any) -> sa.Column[int]:
     return sa.Column("study", sa.Integer, sa.ForeignKey("studies.id", ondelete="CASCADE"), nullable=False, **options)
 
@@ -42,6 +47,7 @@ studies = sa.Table(
     *_texts("origin", "design", "systems", "created"),
     sa.Column("link", _TEXT, unique=True),  # Null where there is nothing to deal: quick votes and WMT's judgements.
     sa.Column("is_closed", sa.Boolean, nullable=False),
+    sa.Column("is_published", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 items = sa.Table(
@@ -50,6 +56,9 @@ items = sa.Table(
     _study(primary_key=True),
     sa.Column("key", _TEXT, primary_key=True),
     *_texts("source_language", "target_language", "source", "reference", "outputs"),
+    _optional("document", ""),
+    _optional("columns", "{}"),
+    sa.Index("items_by_document", "study", "document", "key"),
 )
 
 votes = sa.Table(
@@ -62,11 +71,13 @@ votes = sa.Table(
     *_texts("damaged_side", "damaged_text", "tags_a", "tags_b", "comment"),
     sa.Column("seconds", sa.Double),
     *_texts("time", "screen"),
+    _optional("assessment_a", "null"),
+    _optional("assessment_b", "null"),
     sa.UniqueConstraint("study", "id"),
     sa.Index("votes_by_rater", "study", "rater", "item"),
 )
 
-# Two outputs that differ.
+# What there is to rate: two outputs, or one, with nothing as `first`.
 comparisons = sa.Table(
     "comparisons",
     metadata,
@@ -74,7 +85,9 @@ comparisons = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),  # Its place in the study's order of dealing, from 0.
     *_texts("item", "first", "second"),
     sa.Column("raters", sa.Integer, nullable=False, default=0),  # Those who voted on it, or hold it now.
-    sa.Index("comparisons_by_need", "study", "raters", "id"),
+    _optional("pair", ""),  # Only in a study of several.
+    sa.Column("block", sa.Integer),  # The id of the first of those that make up a document, and are dealt together.
+    sa.Index("comparisons_by_need", "study", "pair", "raters", "id"),
 )
 
 raters = sa.Table(
@@ -85,6 +98,7 @@ raters = sa.Table(
     sa.Column("name", _TEXT, nullable=False),
     sa.Column("token_hash", _TEXT, nullable=False, unique=True),
     sa.Column("schedule", _TEXT, nullable=False),  # The kind of each task.
+    _optional("pairs", '[""]'),  # Those that they know, as in comparisons.pair.
 )
 
 # What was put before a rater. It is answered when a vote has its id.
@@ -98,6 +112,7 @@ tasks = sa.Table(
     sa.Column("comparison", sa.Integer, nullable=False),
     *_texts("item", "kind", "system_a", "system_b", "damaged_side", "damaged_text"),
     sa.Column("held_since", sa.Double),  # Set while it awaits a first vote, and counts in comparisons.raters.
+    sa.Column("block", sa.Integer),
     sa.UniqueConstraint("rater", "number"),
     sa.Index("tasks_held", "study", "held_since"),
 )

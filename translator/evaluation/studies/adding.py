@@ -9,10 +9,16 @@ from translator.evaluation.records import QUICK_VOTES, Contents, Item, Origin, S
 from translator.evaluation.storage import coverage
 from translator.evaluation.storage.study import StoredStudy, folded
 from translator.evaluation.storage.transaction import Transaction
-from translator.evaluation.studies.dealing import dealing_order
+from translator.evaluation.studies.layout import lay_out
 
 _LONGEST_NAME = 80
-_ORIGINS = {"own": "a study made here", "quick": "quick votes", "wmt": "WMT's judgements"}
+_ORIGINS = {
+    "own": "a study made here",
+    "quick": "quick votes",
+    "wmt": "WMT's rankings",
+    "imported": "others' error spans",
+}
+_PROTOCOLS = {"pairwise": "pairwise votes", "esa": "ESA", "mqm": "MQM"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ def add_contents(transaction: Transaction, contents: Contents) -> Added:
         stored = transaction.add_study(study, secrets.token_hex(12) if study.origin == "own" else None)
         stored.put_items(contents.items)
         stored.add_votes(contents.votes)
-        coverage.lay_out(stored, dealing_order(contents.items) if stored.link else ())
+        coverage.lay_out(stored, lay_out(contents.items, study.design) if stored.link else ())
         added = Added(len(contents.votes))
     if stored.link and added.added:
         coverage.recount(stored)
@@ -68,6 +74,7 @@ def add_contents(transaction: Transaction, contents: Contents) -> Added:
 def _merge(stored: StoredStudy, contents: Contents) -> Added:
     """It writes only once every check has passed."""
     study = stored.record
+    _check_is_the_same_kind(stored, contents)
     _check_systems_agree(study, contents.study)
     items = _changed_items(stored, contents.items, is_frozen=study.origin == "own")
     known = stored.find_votes(vote.id for vote in contents.votes)
@@ -80,9 +87,19 @@ def _merge(stored: StoredStudy, contents: Contents) -> Added:
     return Added.of(contents.votes, known)
 
 
+def _check_is_the_same_kind(stored: StoredStudy, contents: Contents) -> None:
+    study, given = stored.record, contents.study
+    if study.origin != given.origin:
+        raise OtherStudyError(f"{study.name} is {_ORIGINS[study.origin]}, and this is {_ORIGINS[given.origin]}")
+    if (known := study.design.protocol) != given.design.protocol:
+        raise OtherStudyError(f"{study.name} has {_PROTOCOLS[known]}, and this has {_PROTOCOLS[given.design.protocol]}")
+    if study.origin == "own":
+        pairs = ["-".join(pair) for pair in stored.pairs()]
+        if others := sorted({item.pair for item in contents.items}.difference(pairs)):
+            raise OtherStudyError(f"{study.name} is for {', '.join(pairs)}, and this has {', '.join(others)}")
+
+
 def _check_systems_agree(stored: Study, given: Study) -> None:
-    if stored.origin != given.origin:
-        raise OtherStudyError(f"{stored.name} is {_ORIGINS[stored.origin]}, and this is {_ORIGINS[given.origin]}")
     for name, made_by in given.systems.items():
         if stored.systems.get(name, made_by).get("steps") != made_by.get("steps"):
             raise OtherStudyError(f"In {stored.name}, the system {name!r} was made with other models")

@@ -2,28 +2,18 @@
 
 import math
 import random
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from translator.evaluation.records import Choice, Design, Item, Side, VoteKind, as_shown
+from translator.evaluation.assessments import assessed, quality
+from translator.evaluation.records import Design, Side, VoteKind, as_shown
 from translator.evaluation.storage import coverage
-from translator.evaluation.storage.raters import StoredRater, Task
+from translator.evaluation.storage.raters import History, StoredRater, Task
 from translator.evaluation.studies.damage import damage
 
 _MOST_IMBALANCE = 2  # With less, each side would give away the next.
 _DONORS = 6  # On each side of a check's sentence.
-
-
-def dealing_order(items: Sequence[Item]) -> Iterator[tuple[str, str, str]]:
-    """In rounds over the shuffled sentences, each of which starts one pair of systems further on."""
-    rounds = defaultdict(list)
-    for position, item in enumerate(random.sample(items, len(items))):
-        pairs = list(item.comparisons())
-        for index, (first, second, is_identical) in enumerate(pairs):
-            if not is_identical:
-                rounds[(index + position) % len(pairs)].append((item.key, first, second))
-    return (comparison for turn in sorted(rounds) for comparison in rounds[turn])
 
 
 def make_schedule(design: Design, comparisons: int, chance: random.Random) -> list[VoteKind]:
@@ -40,56 +30,83 @@ def make_schedule(design: Design, comparisons: int, chance: random.Random) -> li
     return [kind for _, kind in sorted(places)]
 
 
-class Dealer:
-    """Deals one task to one rater, all of whose earlier tasks are answered."""
+def yet_to_deal(schedule: Sequence[VoteKind], dealt: Iterable[Task]) -> list[VoteKind]:
+    """A document is dealt whole, so the checks and repeats that fell within it come after it."""
+    counts, rest = Counter(task.kind for task in dealt), []
+    for kind in schedule:
+        counts[kind] -= 1
+        rest += [kind] * (counts[kind] < 0)
+    return rest
 
-    def __init__(self, rater: StoredRater, history: Mapping[Task, Choice | None], chance: random.Random) -> None:
-        self._rater, self._earlier, self._chance = rater, history, chance
+
+class Dealer:
+    """Deals one task or one document to a rater, all of whose earlier tasks are answered."""
+
+    def __init__(self, rater: StoredRater, history: History, chance: random.Random) -> None:
+        self._rater, self._design, self._earlier, self._chance = rater, rater.study.record.design, history, chance
         self._firsts = [task for task in history if task.kind == "first"]
         self._number = max((task.number for task in history), default=0) + 1  # A lasting folder may have lost one.
 
-    def deal(self) -> Task | None:
-        """None once the rater has had them all."""
-        if not (rest := self._rater.schedule[self._number - 1 :]):
-            return None
+    def deal(self) -> list[Task]:
+        """Nothing once the rater has had them all."""
+        if not (rest := yet_to_deal(self._rater.schedule, self._earlier)):
+            return []
         if rest[0] == "first":
-            task = self._first(remaining=rest[1:].count("first"))
+            tasks = self._new(wanted=rest.count("first"))
         else:
-            task = self._repeat() if rest[0] == "repeat" else self._check()
-        self._rater.add_task(task)
-        coverage.hold(self._rater, task)
-        return task
+            tasks = [self._repeat() if rest[0] == "repeat" else self._check()]
+        self._rater.add_tasks(tasks)
+        coverage.hold(self._rater, tasks)
+        return tasks
 
-    def _first(self, remaining: int) -> Task:
-        found = coverage.next_comparison(self._rater, self._rater.study.record.design.overlap)
-        order = found.first, found.second
-        shown = Counter((task.system_a, task.system_b) for task in self._firsts)
-        # Chance decides, until one order leads by too much. Near the end, any lead is too much.
+    def _new(self, wanted: int) -> list[Task]:
+        """A system keeps its side throughout a document."""
+        found = coverage.next_comparisons(self._rater, self._design.overlap)
+        order = found[0].first, found[0].second
+        sides = order[::-1] if not order[0] or self._is_swapped(order, max(0, wanted - len(found))) else order
+        return [
+            Task(number, comparison.id, comparison.item, "first", *sides, block=comparison.block)
+            for number, comparison in enumerate(found, self._number)
+        ]
+
+    def _is_swapped(self, order: tuple[str, str], remaining: int) -> bool:
+        """Chance decides, until one order leads by too much. Near the end, any lead is too much."""
+        dealt = {task.comparison if task.block is None else task.block: task for task in self._firsts}
+        shown = Counter((task.system_a, task.system_b) for task in dealt.values())
         lead = shown[order] - shown[order[::-1]]
-        must_even_out = abs(lead) >= min(_MOST_IMBALANCE, remaining + 1)
-        is_swapped = lead > 0 if must_even_out else self._chance.random() < 0.5
-        return Task(self._number, found.id, found.item, "first", *(order[::-1] if is_swapped else order))
+        return lead > 0 if abs(lead) >= min(_MOST_IMBALANCE, remaining + 1) else self._chance.random() < 0.5
 
     def _repeat(self) -> Task:
         """From long ago, and with the sides swapped, so that a habit of the hand does not pass for consistency."""
         candidates = self._shown_once(or_unless="repeat")
         task = self._chance.choice(candidates[: math.ceil(len(candidates) / 3)])
-        return replace(task, number=self._number, kind="repeat", system_a=task.system_b, system_b=task.system_a)
+        a, b = (task.system_b, task.system_a) if task.system_b else (task.system_a, "")
+        return replace(task, number=self._number, kind="repeat", system_a=a, system_b=b, block=None)
 
     def _check(self) -> Task:
-        """Built on an output that this rater preferred, so that "both bad" is no honest answer."""
+        """Built on an output that this rater liked, so that a careful one is sure to find the copy worse."""
         candidates = self._shown_once(or_unless="check")
         candidates = candidates[:-2] or candidates
         self._chance.shuffle(candidates)
-        earlier = min(candidates, key=lambda task: {"tie": 1, "both_bad": 2}.get(self._earlier[task] or "", 0))
-        system = earlier.system_b if self._earlier[earlier] == "b" else earlier.system_a
-        item, *others = self._rater.study.items_around(earlier.item, _DONORS)
-        donors = [as_shown(other.outputs.get(system, "")) for other in others]
+        earlier, system = self._best_liked(candidates)
+        item = self._rater.study.item(earlier.item)
+        before, after = self._rater.study.items_around(item, _DONORS)
+        donors = [as_shown(other.outputs.get(system, "")) for other in after + before]
         damaged = damage(as_shown(item.outputs[system]), donors, self._chance)
         sides = Counter(task.damaged_side for task in self._earlier)
-        either: list[Side] = ["a", "b"]
-        side = min(self._chance.sample(either, 2), key=lambda side: sides[side])
-        return Task(self._number, earlier.comparison, item.key, "check", system, system, side, damaged)
+        either: list[Side] = ["a", "b"] if earlier.system_b else ["a"]
+        side = min(self._chance.sample(either, len(either)), key=lambda side: sides[side])
+        twin = earlier.system_b and system
+        return Task(self._number, earlier.comparison, item.key, "check", system, twin, side, damaged)
+
+    def _best_liked(self, candidates: Sequence[Task]) -> tuple[Task, str]:
+        if self._design.protocol == "pairwise":
+            task = min(candidates, key=lambda task: {"tie": 1, "both_bad": 2}.get(self._earlier[task] or "", 0))
+            return task, task.system_b if self._earlier[task] == "b" else task.system_a
+        votes = {vote.id: vote for vote in self._rater.study.votes(rater=self._rater.id)}
+        outputs = [(task, own) for task in candidates for own in assessed([votes[self._rater.task_id(task.number)]])]
+        task, best = max(outputs, key=lambda output: quality(output[1].assessment))
+        return task, best.system
 
     def _shown_once(self, or_unless: VoteKind) -> list[Task]:
         """First showings that have not come back; failing that, those that have not come back as this kind."""

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from translator.errors import InputError, NotFoundError, StorageError
-from translator.evaluation.records import Contents, Origin
+from translator.evaluation.records import Contents, Origin, Protocol
+from translator.evaluation.storage import progress
 from translator.evaluation.storage.database import Database
 from translator.evaluation.storage.study import StoredStudy
 from translator.evaluation.storage.transaction import Transaction
@@ -23,6 +24,8 @@ class Summary:
     raters: int
     link: str | None  # The raters' page, from the root of the server.
     is_closed: bool
+    protocol: Protocol
+    is_published: bool
 
 
 class StudyStore:
@@ -69,6 +72,21 @@ class StudyStore:
                 raise InputError(f"{study.record.name} has no link for raters, so there is nothing to close or open.")
             study.set_closed(is_closed)
 
+    def set_published(self, name: str, is_published: bool) -> None:
+        with self.database.write() as transaction:
+            require_study(transaction, name).set_published(is_published)
+
+    def published(self) -> list[str]:
+        """Their names, the newest first."""
+        with self.database.read() as transaction:
+            return [study.record.name for study in reversed(transaction.studies()) if study.row["is_published"]]
+
+    def progress(self, name: str) -> tuple[list[progress.PairProgress], list[progress.RaterProgress]]:
+        with self.database.read() as transaction:
+            if not (study := require_study(transaction, name)).link:
+                raise InputError(f"{study.record.name} has no link for raters, so there is no progress to show.")
+            return progress.by_pair(study), progress.by_rater(study)
+
     def delete(self, name: str, *, votes: int | None = None) -> str:
         """`votes` is how many the owner has agreed to lose. Returns what to tell them."""
         with self.database.write() as transaction:
@@ -105,4 +123,6 @@ def _summary(stored: StoredStudy) -> Summary:
         raters=counts.raters,
         link=stored.link and f"/rate/{stored.link}",
         is_closed=study.is_closed,
+        protocol=study.design.protocol,
+        is_published=stored.row["is_published"],
     )

@@ -5,10 +5,12 @@ from typing import Annotated, Any
 
 from fastapi import Body, Depends, FastAPI, Request
 from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, Field
 
 from translator.errors import NotFoundError, StorageError
 from translator.evaluation.records import ERROR_TAGS
-from translator.evaluation.studies.rating import LONGEST_COMMENT, LONGEST_NAME, Answer, Rating, Standing
+from translator.evaluation.studies.answers import LONGEST_COMMENT, Answer
+from translator.evaluation.studies.rating import LONGEST_NAME, Rating, Standing
 from translator.text.differences import mark_differences
 from translator.web.failures import explain, without_places
 from translator.web.judging.app import bearer, limit_size, new_app
@@ -16,6 +18,11 @@ from translator.web.limits import Limits
 from translator.web.render import render
 
 Token = Annotated[str, Depends(bearer)]
+
+
+class Joining(BaseModel):
+    name: str = Field(max_length=1_000)
+    pairs: list[str] = []
 
 
 def build(rating: Rating, limits: Limits) -> FastAPI:
@@ -39,9 +46,9 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
         return HTMLResponse(render("judging/rate.html", invitation=invitation, tags=ERROR_TAGS, longest=longest))
 
     @app.post("/{link}/join")
-    def join(request: Request, link: str, name: Annotated[str, Body(embed=True, max_length=1_000)]) -> dict[str, str]:
+    def join(request: Request, link: str, joining: Joining) -> dict[str, str]:
         limits.vote(limits.visitor(request))
-        return {"token": rating.join(link, name)}
+        return {"token": rating.join(link, joining.name, joining.pairs)}
 
     @app.post("/{link}/standing")
     def standing(link: str, token: Token) -> dict[str, Any]:
@@ -62,7 +69,7 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
 
 def _view(standing: Standing) -> dict[str, Any]:
     view: dict[str, Any] = asdict(standing) | {"undone": standing.undone and standing.undone.model_dump()}
-    if task := standing.task:
+    if (task := standing.task) and task.b is not None and standing.protocol == "pairwise":
         a, b = ([asdict(run) for run in runs] for runs in mark_differences(task.a, task.b))
         view["task"] |= {"a": a, "b": b}
     return view
