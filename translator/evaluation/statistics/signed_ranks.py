@@ -9,7 +9,7 @@ from scipy import special
 from translator.evaluation.records import FEWEST_SENTENCES
 from translator.evaluation.statistics.segments import Floats
 
-_MOST_EXACT = 50  # As in SciPy.
+_MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # As in SciPy, whose p values WMT's are.
 
 
 def wilcoxon(differences: Floats) -> tuple[float, int]:
@@ -20,7 +20,8 @@ def wilcoxon(differences: Floats) -> tuple[float, int]:
     _, sizes, counts = np.unique(np.abs(nonzero), return_inverse=True, return_counts=True)
     ranks = (2 * counts.cumsum() - counts + 1)[sizes]  # Doubled, so that shared ones are whole.
     margin = int(np.sign(nonzero) @ ranks)
-    if len(differences) > _MOST_EXACT and len(nonzero) >= FEWEST_SENTENCES:
+    most_exact = _MOST_EXACT if len(counts) == len(differences) else _MOST_EXACT_WITH_TIES
+    if len(differences) > most_exact and len(nonzero) >= FEWEST_SENTENCES:
         return 2 * float(special.ndtr(-abs(margin) / np.linalg.norm(ranks))), int(np.sign(margin))
     ways = np.zeros((ranks.sum() - abs(margin)) // 2 + 1)  # To reach each sum up to the smaller side's.
     ways[0] = 1

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from translator.evaluation.records import Severity
+from translator.evaluation.statistics.means import FEWEST_DOCUMENTS
 from translator.evaluation.statistics.span_agreement import Accord
 from translator.evaluation.statistics.span_report import SpanReport
 from translator.evaluation.statistics.standings import Standing
@@ -57,13 +58,16 @@ def _standing(report: SpanReport, own: Standing) -> list[object]:
 def _ranking(report: SpanReport) -> Section:
     scale = "Penalties, of which less is better" if report.protocol == "mqm" else "Scores from 0 to 100"
     units = ", or where those are few, ".join(sorted(set(report.method["resampled"].values())))
+    is_narrow = "segments" in report.method["resampled"].values() and "document" in report.columns
     return Section(
         "ranking",
         "Ranking",
         _standing_columns(report),
         [_standing(report, standing) for standing in report.ranking],
         f"{scale}, averaged {report.method['averaging']}. Intervals are from resampling {units}. Ranks follow from "
-        "the wins head to head, and each system of a cluster beats all of the later ones.",
+        "the wins head to head, and each system of a cluster beats all of the later ones."
+        + f" With under {FEWEST_DOCUMENTS} documents, an interval says nothing of other documents."
+        * is_narrow,
         2,
     )
 
