@@ -1,25 +1,36 @@
-"""Direct against bridged on a multi-way test set."""
+"""Direct against bridged, and files of output, on a multi-way test set."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import permutations
+from itertools import compress, permutations
 from statistics import mean
 from typing import Any, Literal
 
 from translator.cancellation import Cancellation
-from translator.comparison import ROUTE_NAMES, usual_routes
-from translator.errors import InputError, NoRouteError, TranslatorError
-from translator.evaluation.files.test_sets import MultiwaySet
+from translator.errors import InputError, NoRouteError
+from translator.evaluation.files.contrastive_sets import ContrastiveSet
+from translator.evaluation.files.system_outputs import Pair
+from translator.evaluation.files.test_sets import MultiwaySet, left_out_note
 from translator.evaluation.metrics import Scores, score_systems
-from translator.evaluation.outputs import translate_all
-from translator.evaluation.records import MadeBy
+from translator.evaluation.records import FEWEST_SENTENCES, MadeBy
+from translator.evaluation.scored_systems import Setup, Systems, file_system
 from translator.languages import language_name, parse_pair
-from translator.models.local import STARTER_ID
-from translator.progress import Progress, Report, silent
-from translator.routing.cards import ModelCard
+from translator.progress import Report, silent
 from translator.service import Translator
-from translator.translation.request import RouteRequest
 from translator.translation.run import RECOMMENDED
+
+__all__ = [
+    "METRIC_NAMES",
+    "Cell",
+    "Evaluation",
+    "Metric",
+    "RouteScore",
+    "Setup",
+    "choose_pairs",
+    "evaluate",
+    "named_pairs",
+    "possible_pairs",
+]
 
 Metric = Literal["chrf", "bleu"]
 METRIC_NAMES: dict[Metric, str] = {"chrf": "chrF", "bleu": "BLEU"}
@@ -27,27 +38,10 @@ _MOST_PAIRS_UNASKED = 60  # Each may download a model.
 
 
 @dataclass(frozen=True)
-class Setup:
-    """What is scored."""
-
-    model: ModelCard | None = None  # It takes every step.
-    via: str | None = None
-
-    def routes(self, source: str, target: str) -> dict[str, RouteRequest]:
-        if not (model := self.model):
-            return usual_routes(self.via)
-        return {
-            name: replace(route, models=(model,) * len(legs))
-            for name, route in usual_routes(self.via).items()
-            if (legs := route.legs(source, target)) and all(model.translates(*leg) for leg in legs)
-        }
-
-
-@dataclass(frozen=True)
 class RouteScore:
     source: str
     target: str
-    route: str  # Direct, bridged or recommended.
+    route: str  # Direct, bridged, recommended, or the name of a file's system.
     scores: Scores
     made_by: MadeBy
 
@@ -69,14 +63,19 @@ class Cell:
     bridged: float | None
     p_value: float | None  # Of those two.
     recommended: float | None = None
+    sentences: int = 0
 
     @property
     def lead(self) -> float | None:
         return None if self.direct is None or self.bridged is None else self.direct - self.bridged
 
     @property
+    def has_too_few(self) -> bool:
+        return self.sentences < FEWEST_SENTENCES
+
+    @property
     def is_clear(self) -> bool:
-        return self.p_value is not None and self.p_value < 0.05
+        return not self.has_too_few and self.p_value is not None and self.p_value < 0.05
 
 
 @dataclass
@@ -88,8 +87,8 @@ class Evaluation:
 
     def grid(self, metric: Metric) -> dict[tuple[str, str], Cell]:
         cells: dict[tuple[str, str], Cell] = {}
-        for row in self.rows:
-            cell = cells.get((row.source, row.target), Cell(None, None, None))
+        for row in self._of_routes():
+            cell = cells.get((row.source, row.target), Cell(None, None, None, sentences=row.scores.sentences))
             values = {row.route: getattr(row.scores, metric)}
             if row.route != RECOMMENDED:
                 values["p_value"] = getattr(row.scores, f"{metric}_p")
@@ -97,7 +96,8 @@ class Evaluation:
         return cells
 
     def axes(self) -> tuple[list[str], list[str]]:
-        return sorted({row.source for row in self.rows}), sorted({row.target for row in self.rows})
+        rows = self._of_routes()
+        return sorted({row.source for row in rows}), sorted({row.target for row in rows})
 
     def signatures(self, metric: Metric) -> list[str]:
         return list(dict.fromkeys(getattr(row.scores, f"{metric}_signature") for row in self.rows))
@@ -107,27 +107,47 @@ class Evaluation:
         if not both:
             return "No pair has both routes."
         leads = [cell.lead or 0 for cell in both if cell.is_clear]
-        return (
-            f"Mean {METRIC_NAMES[metric]} over the pairs with both routes ({len(both)}): "
-            f"direct {mean(cell.direct or 0 for cell in both):.1f}, bridged {mean(c.bridged or 0 for c in both):.1f}, "
-            f"recommended {mean(cell.recommended or 0 for cell in both):.1f}. "
+        sizes, few = sorted({cell.sentences for cell in both}), sum(cell.has_too_few for cell in both)
+        size = " to ".join(f"{size:,}" for size in dict.fromkeys((sizes[0], sizes[-1])))
+        verdict = (
             f"Direct is clearly ahead in {sum(lead > 0 for lead in leads)}, "
             f"bridged in {sum(lead < 0 for lead in leads)}."
         )
+        too_few = f"too few sentences to tell which is ahead: that takes {FEWEST_SENTENCES}."
+        return (
+            f"Mean {METRIC_NAMES[metric]} over the pairs with both routes ({len(both)}), "
+            f"on {size} sentence{'s' * (sizes != [1])}{' each' * (len(both) > 1)}: "
+            f"direct {mean(cell.direct or 0 for cell in both):.1f}, bridged {mean(c.bridged or 0 for c in both):.1f}, "
+            f"recommended {mean(cell.recommended or 0 for cell in both):.1f}. "
+            + (f"There are {too_few}" if few == len(both) else verdict + f" In {few} there are {too_few}" * bool(few))
+        )
+
+    def _of_routes(self) -> list[RouteScore]:
+        return [row for row in self.rows if "file" not in row.made_by]
+
+
+def possible_pairs(test_set: MultiwaySet | ContrastiveSet) -> list[Pair]:
+    only_sources = test_set.unmarked if isinstance(test_set, ContrastiveSet) else ()
+    return [(source, target) for source, target in permutations(test_set.texts, 2) if target not in only_sources]
+
+
+def named_pairs(test_set: MultiwaySet | ContrastiveSet, given: str | None) -> list[Pair]:
+    """From a list such as "de-fr,cs-ru"."""
+    return list(dict.fromkeys(_pair(name, test_set) for name in (given or "").replace(",", " ").split()))
 
 
 def choose_pairs(
-    translator: Translator, test_set: MultiwaySet, given: str | None, setup: Setup
-) -> list[tuple[str, str]]:
+    translator: Translator, test_set: MultiwaySet | ContrastiveSet, given: str | None, setup: Setup
+) -> list[Pair]:
     """The pairs named, as in "de-fr,cs-ru"; else all that there are models for."""
-    model, names = setup.model, (given or "").replace(",", " ").split()
+    model = setup.model
 
-    def routes(pair: tuple[str, str]) -> Collection[str]:
+    def routes(pair: Pair) -> Collection[str]:
         existing = setup.routes(*pair) if model else vars(translator.route(*pair, via=setup.via))
         return [name for name, route in existing.items() if route]
 
-    named = list(dict.fromkeys(_pair(name, test_set) for name in names))
-    pairs = named or [pair for source, target in permutations(test_set.texts, 2) if routes(pair := (source, target))]
+    named = named_pairs(test_set, given)
+    pairs = named or [pair for pair in possible_pairs(test_set) if routes(pair)]
     if not pairs:
         who = f"{model.name} translates" if model else "The models translate"
         raise NoRouteError(f"{who} between none of the languages of {test_set.name}: {', '.join(test_set.texts)}.")
@@ -143,70 +163,36 @@ def choose_pairs(
 def evaluate(
     translator: Translator,
     test_set: MultiwaySet,
-    pairs: Sequence[tuple[str, str]],
+    pairs: Sequence[Pair],
     setup: Setup,
     report: Report = silent,
     cancellation: Cancellation | None = None,
 ) -> Evaluation:
     """A pair that fails is named in `failures`, and the others are kept."""
-    evaluation = Evaluation(test_set.name, notes=list(test_set.notes))
-    covered = {language for pair in pairs for language in pair}
-    if len(covered) < len(test_set.texts):
-        evaluation.notes.append(f"Not scored: {', '.join(sorted(test_set.texts.keys() - covered))}.")
-    for index, (source, target) in enumerate(pairs):
+    systems = Systems(translator, setup, pairs, report, cancellation)
 
-        def report_pair(
-            progress: Progress, label: str = f"{source}-{target}, pair {index + 1} of {len(pairs)}"
-        ) -> None:
-            report(replace(progress, label=label) if progress.unit == "sentences" and progress.total else progress)
+    def score(pair: Pair) -> list[RouteScore]:
+        if not any(is_used := test_set.has_both(pair)):
+            raise InputError("No row has both languages.")
+        texts, references = (list(compress(test_set.texts[language], is_used)) for language in pair)
+        files = {file_system(file): file.outputs(is_used) for file in setup.files if file.pair == pair}
+        outputs = systems.translate(texts, pair, recommends=True) | files
+        scores = score_systems({name: made.texts for name, made in outputs.items()}, references, pair[1])
+        return [RouteScore(*pair, name, scores[name], made.made_by) for name, made in outputs.items()]
 
-        try:
-            evaluation.rows += _score_pair(translator, test_set, (source, target), setup, report_pair, cancellation)
-        except TranslatorError as error:
-            evaluation.failures.append(f"{source}-{target}: {error}")
-    if not evaluation.rows:
-        raise TranslatorError(evaluation.failures[0])
-    rows = len(next(iter(test_set.texts.values())))
-    if any(row.scores.sentences < rows for row in evaluation.rows):
-        evaluation.notes.append("A row with an empty source or reference is left out for that pair.")
-    if setup.via:
-        bridged = {(row.source, row.target) for row in evaluation.rows if row.route == "bridged"}
-        others = ", ".join("-".join(pair) for pair in pairs if pair not in bridged)
-        evaluation.notes.append(
-            f"The bridge is {language_name(setup.via)}." + f" It does not serve {others}." * bool(others)
+    rows, notes = systems.each_pair(score), [*test_set.notes, *map(left_out_note, test_set.columns)]
+    if unused := test_set.texts.keys() - {language for pair in pairs for language in pair}:
+        notes.append(f"Not scored: {', '.join(sorted(unused))}.")
+    if any(row.scores.sentences < len(test_set.texts[row.source]) for row in rows):
+        notes.append("A row with an empty source or reference is left out for that pair.")
+    return Evaluation(test_set.name, rows, notes + systems.notes(), systems.failures)
+
+
+def _pair(name: str, test_set: MultiwaySet | ContrastiveSet) -> Pair:
+    if not (pair := parse_pair(name)) or not set(pair) <= test_set.texts.keys():
+        raise InputError(
+            f"{name[:40]!r} is no pair of {test_set.name}. Join two of {', '.join(test_set.texts)} by a hyphen."
         )
-    if not setup.model:
-        starter = any(step["model"] == STARTER_ID for row in evaluation.rows for step in row.made_by["steps"])
-        evaluation.notes += ["Scored with the small starter model, which is far weaker than OPUS-MT."] * starter
-    return evaluation
-
-
-def _score_pair(
-    translator: Translator,
-    test_set: MultiwaySet,
-    pair: tuple[str, str],
-    setup: Setup,
-    report: Report,
-    cancellation: Cancellation | None,
-) -> list[RouteScore]:
-    source, target = pair
-    rows = [row for row in zip(test_set.texts[source], test_set.texts[target], strict=True) if all(row)]
-    if not rows:
-        raise InputError("No row has both languages.")
-    texts, references = zip(*rows, strict=True)
-    routes = setup.routes(source, target)
-    if setup.model and not routes:
-        raise NoRouteError(f"{setup.model.name} does not translate this pair, directly or through the bridge.")
-    outputs = translate_all(
-        translator, texts, pair, routes, report, cancellation, recommends_among=ROUTE_NAMES, optional=ROUTE_NAMES
-    )
-    scores = score_systems({kind: made.texts for kind, made in outputs.items()}, references, target)
-    return [RouteScore(source, target, kind, scores[kind], made.made_by) for kind, made in outputs.items()]
-
-
-def _pair(name: str, test_set: MultiwaySet) -> tuple[str, str]:
-    if (pair := parse_pair(name)) and set(pair) <= test_set.texts.keys():
-        return pair
-    raise InputError(
-        f"{name[:40]!r} is no pair of {test_set.name}. Join two of {', '.join(test_set.texts)} by a hyphen."
-    )
+    if isinstance(test_set, ContrastiveSet) and pair[1] in test_set.unmarked:
+        raise InputError(f"{test_set.name} has no variants in {pair[1]}, so that can only be a source.")
+    return pair

@@ -13,6 +13,7 @@ from translator.tables.reading import Table
 from translator.tables.uploads import Upload
 
 Pair = tuple[str, str]
+_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -21,19 +22,31 @@ class OutputFile:
     system: str
     pair: Pair
 
-    def outputs(self, is_used: Sequence[bool]) -> Outputs:
+    def outputs(self, is_used: Sequence[bool], *, order: str = "in their order") -> Outputs:
         """`is_used` has an entry for each line or row of the test set. The file may have all, or only those used."""
-        name, lines = self.upload.name, list(enumerate(self.upload.text().replace("\r\n", "\n").split("\n"), start=1))
-        lines = lines if len(lines) > 1 else list(enumerate(self.upload.lines(), start=1))
-        filled = max(number for number, line in lines if line.strip())
-        if sum(is_used) < filled <= len(is_used) <= len(lines):
-            lines = [line for line, used in zip(lines, is_used, strict=False) if used]
-        elif filled != sum(is_used):
+        name = self.upload.name
+        lines = [(number, [line.strip()]) for number, line in enumerate(self.upload.stream(), start=1)]
+        filled, wanted = max((number for number, (line,) in lines if line), default=0), sum(is_used)
+
+        def fits(count: int) -> bool:
+            """Empty lines at the end are empty outputs, or no outputs at all."""
+            return count in (filled, len(lines))
+
+        if not fits(len(is_used)) and not fits(wanted):
+            rows = f" in {len(is_used):,} rows" * (wanted < len(is_used))
             raise InputError(
-                f"{name} has {filled:,} lines, and there are {sum(is_used):,} sentences. "
-                "It needs one line for each, in their order, and no header."
+                f"{name} has {filled:,} lines, and there are {wanted:,} sentences{rows}. "
+                f"It needs one line for each, {order}, and no header."
             )
-        table = Table(["output"], [(number, [line]) for number, line in lines[: sum(is_used)]], [])
+        chosen = [line for line, used in zip(lines, is_used, strict=False) if used]
+        if not fits(len(is_used)):
+            chosen = lines[:wanted]
+        elif fits(wanted) and any(line for (_, (line,)), used in zip(lines, is_used, strict=False) if not used):
+            raise InputError(
+                f"{name} ends in empty lines, so it is unclear whether it has a line for each of the {len(is_used):,} "
+                f"rows, or for the {wanted:,} with both languages. Keep exactly one line for each of the latter."
+            )
+        table = Table(["output"], chosen, [])
         return Outputs(checked_column(name, table, "output", may_be_empty=True), {"file": name})
 
 
@@ -48,12 +61,18 @@ def output_files(uploads: Sequence[Upload], pairs: Collection[Pair]) -> list[Out
 
 
 def _named(upload: Upload, pairs: Collection[Pair]) -> OutputFile:
-    parts = re.sub(r"(?i)(\.(txt|hyp|out))?(\.gz)?$", "", PurePath(upload.name).name, count=1).split(".")
-    stated = {part: pair for part in parts if (pair := parse_pair(part)) and all(len(tag) != 3 for tag in pair)}
-    stated |= {part: pair for part in parts if (pair := parse_pair(part)) in pairs and pair}
-    wanted = ", ".join("-".join(pair) for pair in pairs)
-    if stated and not set(stated.values()) <= set(pairs):
-        raise InputError(f"By its name, {upload.name} is for {', '.join(stated)}, and the pairs here are {wanted}.")
+    stem = re.sub(r"(?i)(\.(txt|hyp|out))?(\.gz)?$", "", PurePath(upload.name).name, count=1)
+    parts = re.findall(r"[._ ]*[^._ ]+", stem)  # Each with the separator before it.
+    like_pairs = {part: pair for part in parts if (pair := parse_pair(part.lstrip("._ ")))}
+    stated = {part: pair for part, pair in like_pairs.items() if pair in pairs}
+    wanted = ", ".join("-".join(pair) for pair in list(pairs)[:_LISTED]) + " and more" * (len(pairs) > _LISTED)
+    languages = {language for pair in pairs for language in pair}
+    for part, pair in like_pairs.items():
+        # A system may be called my-mt, and have nothing to do with Burmese and Maltese.
+        if not stated and all(len(tag) != 3 for tag in pair) and (part != parts[0] or languages & set(pair)):
+            raise InputError(f"By its name, {upload.name} is for {'-'.join(pair)}, and the pairs here are {wanted}.")
     if len(found := set(stated.values()) or set(pairs)) != 1:
         raise InputError(f"Which of {wanted} is {upload.name} for? Name it like system.{wanted.partition(',')[0]}.txt.")
-    return OutputFile(upload, ".".join(part for part in parts if part not in stated) or "file", found.pop())
+    return OutputFile(
+        upload, "".join(part for part in parts if part not in stated).lstrip("._ ") or "file", found.pop()
+    )

@@ -20,6 +20,15 @@ class MultiwaySet:
     notes: list[str]
     columns: dict[str, list[str]] = field(default_factory=dict)  # What is no language, aligned with the texts.
 
+    def has_both(self, pair: tuple[str, str]) -> list[bool]:
+        """For each row, whether it has a text in both languages."""
+        return [all(row) for row in zip(self.texts[pair[0]], self.texts[pair[1]], strict=True)]
+
+
+def left_out_note(column: str) -> str:
+    """For those who have no use for further columns."""
+    return f"Left out the column {column!r}, which is no language of any model."
+
 
 def read_test_set(path: Path, known: Collection[str]) -> MultiwaySet:
     """`known` has the languages of the models, which tells "de" from a column or file that is named otherwise."""

@@ -2,13 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Form, UploadFile
+from fastapi import FastAPI, File, Form, UploadFile
 from fastapi.responses import HTMLResponse, Response
 
 from translator.cancellation import Cancellation
-from translator.evaluation import scoring
+from translator.evaluation import score_plans, scoring
 from translator.evaluation.files.reports import write_records
-from translator.evaluation.files.test_sets import from_uploads
 from translator.evaluation.files.writing import Format
 from translator.evaluation.kept_scores import KeptScores
 from translator.evaluation.storage.database import Database
@@ -29,29 +28,44 @@ class ScoresPage:
         self._is_wiped = bool(database.refusal)
 
     def view(self, job: str = "", scores: str = "") -> HTMLResponse:
-        from translator.evaluation.wording import p_value  # It brings SciPy, as on the studies page.
+        # These bring SciPy, as on the studies page.
+        from translator.evaluation.score_tables import sections
+        from translator.evaluation.wording import p_value
 
         if job and not (scores := (found := self._jobs.find(job)).result or ""):
             return HTMLResponse(render("judging/job.html", job=found))
         if scores:
             stored, result = self._kept.load(scores)
-            values = {"stored": stored, "result": result, "metrics": scoring.METRIC_NAMES, "p_value": p_value}
-            return HTMLResponse(render("judging/scores.html", **values))
+            metrics = scoring.METRIC_NAMES if isinstance(result, scoring.Evaluation) and result.grid("chrf") else {}
+            values = {"stored": stored, "result": result, "metrics": metrics, "sections": sections(result)}
+            return HTMLResponse(render("judging/scores.html", p_value=p_value, **values))
         models = [card for card in self._translator.models.cards if card.origin != "catalogue"]
         earlier = {"jobs": self._jobs.unfinished(), "kept": self._kept.listed(), "is_wiped": self._is_wiped}
         return HTMLResponse(render("judging/new_scores.html", models=models, **earlier))
 
-    def start(self, file: list[UploadFile], pairs: Text = "", model: Text = "", via: Text = "") -> dict[str, Any]:
-        translator = self._translator
+    def start(
+        self,
+        file: list[UploadFile],
+        # A field with no file chosen arrives as an empty text, or as a file without a name.
+        outputs: Annotated[list[UploadFile | str] | None, File()] = None,
+        pairs: Text = "",
+        model: Text = "",
+        via: Text = "",
+        only_files: Annotated[bool, Form()] = False,
+    ) -> dict[str, Any]:
         uploads = [read_upload(part.filename or "The file", part.file) for part in file]
-        test_set = from_uploads(uploads, translator.models.languages())
-        card = translator.models.card(model) if model else None
-        setup = scoring.Setup(card, parse_language(via) if via.strip() else None)
-        chosen = scoring.choose_pairs(translator, test_set, pairs, setup)
-        title = f"{test_set.name}, with {card.name}" if card else test_set.name
+        files = [
+            read_upload(part.filename, part.file)
+            for part in outputs or ()
+            if not isinstance(part, str) and part.filename
+        ]
+        card = self._translator.models.card(model) if model else None
+        setup = scoring.Setup(card, parse_language(via) if via.strip() else None, only_files=only_files)
+        plan = score_plans.plan(self._translator, uploads, pairs, setup, files)
+        title = f"{plan.test_set.name}, with {card.name}" if card else plan.test_set.name
 
         def work(report: Report, cancellation: Cancellation) -> str:
-            return self._kept.add(title, scoring.evaluate(translator, test_set, chosen, setup, report, cancellation))
+            return self._kept.add(title, plan.run(report, cancellation))
 
         return {"go": {"job": self._jobs.start(title, work).id}}
 

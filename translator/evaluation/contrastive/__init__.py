@@ -1,0 +1,1 @@
+"""Whether a translation keeps what its source marks, such as politeness or gender."""
