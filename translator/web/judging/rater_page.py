@@ -8,11 +8,15 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from translator.errors import NotFoundError, StorageError
+from translator.evaluation.assessments import NON_TRANSLATION
 from translator.evaluation.records import ERROR_TAGS
 from translator.evaluation.studies.answers import LONGEST_COMMENT, Answer
-from translator.evaluation.studies.rating import LONGEST_NAME, Rating, Standing
+from translator.evaluation.studies.crowd import ID_PARAMETERS
+from translator.evaluation.studies.rating import LONGEST_NAME, Invitation, Rating, Standing
+from translator.languages import is_right_to_left, language_name
 from translator.text.differences import mark_differences
 from translator.web.failures import explain, without_places
+from translator.web.judging import categories, tutorial
 from translator.web.judging.app import bearer, limit_size, new_app
 from translator.web.limits import Limits
 from translator.web.render import render
@@ -42,8 +46,7 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
         except StorageError as error:
             message = str(without_places(error))
             return HTMLResponse(render("judging/no_study.html", title="Please try again", message=message), 503)
-        longest = {"name": LONGEST_NAME, "comment": LONGEST_COMMENT}
-        return HTMLResponse(render("judging/rate.html", invitation=invitation, tags=ERROR_TAGS, longest=longest))
+        return HTMLResponse(_page(invitation))
 
     @app.post("/{link}/join")
     def join(request: Request, link: str, joining: Joining) -> dict[str, str]:
@@ -65,6 +68,31 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
         return _view(rating.undo(link, token, number))
 
     return app
+
+
+def _page(invitation: Invitation) -> str:
+    languages = {
+        tag: {"name": language_name(tag), "direction": "rtl" if is_right_to_left(tag) else "ltr"}
+        for pair in invitation.pairs
+        for tag in pair
+    }
+    for_scripts = {
+        "protocol": invitation.design.protocol,
+        "languages": languages,
+        "has_documents": invitation.has_documents,
+        "is_closed": invitation.is_closed,
+        "id_parameters": ID_PARAMETERS if invitation.is_for_crowd else (),
+        "non_translation": NON_TRANSLATION,
+        "tutorial": [asdict(step) for step in tutorial.steps(invitation.design.protocol)],
+    }
+    return render(
+        "judging/rate.html",
+        invitation=invitation,
+        for_scripts=for_scripts,
+        tags=ERROR_TAGS,
+        categories=categories,
+        longest={"name": LONGEST_NAME, "comment": LONGEST_COMMENT},
+    )
 
 
 def _view(standing: Standing) -> dict[str, Any]:
