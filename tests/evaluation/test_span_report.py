@@ -123,6 +123,7 @@ def test_errors_are_counted_by_kind_and_add_up_to_the_score():
         ["major", "minor", "omission", "Accuracy/Omission", "Fluency/Punctuation"], (1, 0.25)
     )
     assert sum(e.penalty for e in report.errors if e.facet == "category") == pytest.approx(report.ranking[0].score)
+    assert [s.rows for s in wording.sections(report) if s.key == "penalties"] == [[["de-fr", "x", "1.25", "0.03"]]]
     assert "omission" in [e.name for e in report_of([rating(0, "x", 5, Span(None, None, "minor"))]).errors]
 
 

@@ -70,7 +70,7 @@ def _rank_group(tallied: pd.DataFrame, group: int, resamples: int) -> list[Rank]
 
     def fit(weights: NDArray[np.float64]) -> NDArray[np.float64]:
         if len(systems) == 2:  # The fit is then known, and a thousand calls would take most of a report's time.
-            return np.array([0.5, -0.5]) * float(np.log(weights[0] / weights[1]))
+            return np.asarray(np.log(weights[0] / weights[1]) * np.array([0.5, -0.5]))
         result = evalica.bradley_terry(
             firsts + seconds, seconds + firsts, winners, systems, weights.tolist(), tolerance=1e-8, limit=2_000
         )

@@ -12,6 +12,8 @@ from translator.evaluation.statistics.standings import Standing
 from translator.evaluation.wording import common
 from translator.evaluation.wording.section import FEWEST_PAIRS, NONE, Section, figure, p_value, ranks
 
+_MOST_SYSTEMS_ACROSS = 6  # More would not fit a page.
+
 
 def span_sections(report: SpanReport) -> Iterator[Section]:
     yield _ranking(report)
@@ -26,6 +28,7 @@ def span_sections(report: SpanReport) -> Iterator[Section]:
         is_private=True,
     )
     yield _severities(report)
+    yield _classes(report)
     yield _categories(report)
     yield common.automatic(report.automatic)
     yield common.metrics(report)
@@ -116,8 +119,30 @@ def _severities(report: SpanReport) -> Section:
     )
 
 
+def _classes(report: SpanReport) -> Section:
+    """Such as Accuracy, of Accuracy/Omission."""
+    penalties: dict[tuple[str, str, str], float] = defaultdict(float)
+    for own in report.errors:
+        if own.facet == "category" and own.penalty:
+            penalties[own.pair, own.system, own.name.partition("/")[0]] += own.penalty
+    classes = sorted({name for _, _, name in penalties})
+    rows = [
+        [s.pair, s.system, *(f"{penalties[s.pair, s.system, name]:.2f}" for name in classes)] for s in report.ranking
+    ]
+    caption = "What each class of error adds to the MQM score."
+    return Section("penalties", "Penalty by class", ["Pair", "System", *classes], rows * bool(classes), caption, 2)
+
+
 def _categories(report: SpanReport) -> Section:
     systems = list(dict.fromkeys(standing.system for standing in report.ranking))
+    if len(systems) > _MOST_SYSTEMS_ACROSS:
+        listed = [
+            [own.pair, own.name, own.system, f"{own.per_segment:.3f}", f"{own.count:,}"]
+            for own in sorted(report.errors, key=lambda own: (own.pair, own.name, -own.per_segment))
+            if own.facet == "category"
+        ]
+        columns = ["Pair", "Category", "System", "Errors a segment", "Marked"]
+        return Section("categories", "Errors by category", columns, listed, text_columns=3)
     rated = {(standing.pair, standing.system) for standing in report.ranking}
     cells: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for own in report.errors:
