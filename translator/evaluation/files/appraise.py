@@ -103,7 +103,7 @@ def _read_row(cells: Sequence[str], place: str) -> tuple[Item, Vote, float] | No
     columns = {"domain": domain[1]} if (domain := _DOMAIN.match(document)) else {}
     assessment = Assessment(spans, _number(score, "score", 100, place))
     vote = segments.imported_vote(key, user, system, assessment, is_check=kind.upper() == _DAMAGED)
-    # Appraise's start is the first click on a segment, after it has been read, so the two times give no duration.
+    # In half of WMT24's rows the two times are the same, so they give no duration.
     _, end = (_number(time, "time", _LATEST_TIME, place) for time in (began, ended))
     time = datetime.fromtimestamp(end, UTC).isoformat(timespec="seconds") if end else ""
     return Item(key, *languages, document=document, columns=columns), replace(vote, time=time), end
