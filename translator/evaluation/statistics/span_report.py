@@ -116,11 +116,11 @@ def _summary(ranked: Sequence[Standing], duels: Sequence[Duel], protocol: Protoc
         yield from (_verdict(duel, protocol) for duel in duels)
     elif all(duel.p_value is None for duel in duels):
         yield f"Too few ratings to rank the systems for {pair}."
-    elif len(top) == len(ranked):
-        yield f"Of {len(ranked)} systems for {pair}, {top[0]} has the best score, but all are in one cluster."
+    elif len(top) == 1:
+        yield f"Of {len(ranked)} systems for {pair}, {top[0]} leads."
     else:
-        outcome = "leads" if len(top) == 1 else "form the top cluster"
-        yield f"Of {len(ranked)} systems for {pair}, {', '.join(top)} {outcome}."
+        sharing = "all are in one cluster" if len(top) == len(ranked) else f"the top cluster holds {len(top)}"
+        yield f"Of {len(ranked)} systems for {pair}, {top[0]} has the best score, but {sharing}."
 
 
 def _verdict(duel: Duel, protocol: Protocol) -> str:
