@@ -64,7 +64,7 @@ def span_trials(table: Segments, in_documents: bool, chance: random.Random) -> I
     while True:
         two, lead = chance.choice(list(leads.items()))
         units = defaultdict(list)
-        for row in np.flatnonzero(~np.isnan(differences(table, *two))):
+        for row in np.flatnonzero(~np.isnan(differences(table, *two))).tolist():
             units[table.items[row].document if in_documents else str(row)].append(row)
         documents = list(units.values())
         length = sum(len(rows) ** 2 for rows in documents) / sum(map(len, documents))
