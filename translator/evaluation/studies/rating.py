@@ -145,7 +145,7 @@ class Rating:
             return Standing(rater.name, total, total, design.protocol, None, outcome=outcome)
         item = study.item(task.item)
         around = study.items_around(item, _CONTEXT, same_document=True) if item.document else ([], [])
-        before, after = (tuple(_row(other, task, design) for other in side) for side in around)
+        before, after = (tuple(_row(other, _for_context(task, history), design) for other in side) for side in around)
         row, languages = _row(item, task, design), (item.source_language, item.target_language)
         shown = Shown(task.number, *languages, row.source, row.a, row.b, before, after)
         return Standing(rater.name, task.number - 1, total, design.protocol, shown)
@@ -170,6 +170,15 @@ def _sign_in(transaction: Transaction, link: str, token: str) -> StoredRater:
 
 def _current(history: History) -> Task | None:
     return next((task for task, choice in history.items() if choice is None), None)
+
+
+def _for_context(task: Task, history: History) -> Task:
+    """Both sides of a check name one system, and two equal documents would give it away."""
+    first = next(other for other in history if other.comparison == task.comparison)
+    rival = first.system_b if first.system_a == task.system_a else first.system_a
+    if task.damaged_side == "a" and task.system_b:
+        return replace(task, system_a=rival)
+    return replace(task, system_b=rival) if task.damaged_side == "b" else task
 
 
 def _row(item: Item, task: Task, design: Design) -> Row:
