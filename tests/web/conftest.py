@@ -9,7 +9,9 @@ import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.annotating import PLATFORM
 from tests.support.page import OWNER_KEY, Page
+from tests.support.studies import store_at
 from translator.engine.batches import SearchBatch
 from translator.web.server import Server
 
@@ -90,3 +92,45 @@ def batches(monkeypatch):
     monkeypatch.setattr(SearchBatch, "__init__", held)
     yield allowed
     allowed.release(10_000)
+
+
+@pytest.fixture(scope="module")
+def server(starter, shared_server):
+    return shared_server(starter)
+
+
+@pytest.fixture
+def address(server):
+    return server.address
+
+
+@pytest.fixture
+def store(starter):
+    store = store_at(starter.settings.home)
+    yield store
+    for study in store.summaries():
+        store.delete(study.name)
+
+
+@pytest.fixture
+def open_tab(browser, address):
+    """Opens a judging page in a browser of its own. No test may see a script error or a foreign request."""
+    tabs, troubles = [], []
+
+    def open_(url, **context):
+        tab = browser.new_context(**context).new_page()
+        tab.route(f"{PLATFORM}**", lambda route: route.fulfill(body="The platform"))
+        tab.on("pageerror", lambda error: troubles.append(str(error)))
+        tab.on("request", lambda r: r.url.startswith((address, PLATFORM, "blob:")) or troubles.append(r.url))
+        if "viewport" not in context:  # The pause after each vote is for the phone's double click.
+            tab.add_init_script("const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms < 500 ? 0 : ms);")
+        tab.responses = []
+        tab.on("response", lambda response: tab.responses.append(response))
+        tab.goto(url)
+        tabs.append(tab)
+        return tab
+
+    yield open_
+    for tab in tabs:
+        tab.context.close()
+    assert troubles == []

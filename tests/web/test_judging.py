@@ -6,57 +6,16 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
-import pytest
 from playwright.sync_api import expect
 from starlette.routing import Mount
 
 from tests.support.page import OWNER_KEY
-from tests.support.studies import Rater, make_study, store_at
+from tests.support.studies import Rater, make_study
 from translator import Settings
 from translator.web.judging.owner import owner_key
 
 EXAMPLE = Path(__file__).parents[2] / "assets" / "example-study.tsv"
 OWNER = {"Authorization": f"Bearer {quote(OWNER_KEY, safe=chr(39))}"}
-
-
-@pytest.fixture(scope="module")
-def server(starter, shared_server):
-    return shared_server(starter)
-
-
-@pytest.fixture
-def address(server):
-    return server.address
-
-
-@pytest.fixture
-def store(starter):
-    store = store_at(starter.settings.home)
-    yield store
-    for study in store.summaries():
-        store.delete(study.name)
-
-
-@pytest.fixture
-def open_tab(browser, address):
-    tabs, troubles = [], []
-
-    def open_(url, **context):
-        tab = browser.new_context(**context).new_page()
-        tab.on("pageerror", lambda error: troubles.append(str(error)))
-        tab.on("request", lambda r: r.url.startswith((address, "blob:")) or troubles.append(r.url))
-        if "viewport" not in context:  # The pause after each vote is for the phone's double click.
-            tab.add_init_script("const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms < 500 ? 0 : ms);")
-        tab.responses = []
-        tab.on("response", lambda response: tab.responses.append(response))
-        tab.goto(url)
-        tabs.append(tab)
-        return tab
-
-    yield open_
-    for tab in tabs:
-        tab.context.close()
-    assert troubles == []
 
 
 def join(tab, name):
@@ -138,21 +97,9 @@ def test_a_whole_study_with_two_raters(address, store, open_tab, tmp_path):
     assert "Wo arbeiten Sie?" in traffic
     assert re.findall(r"quokka|direct|starter|wombat|onerror|damaged|\"(?:check|repeat|first)\"", traffic) == []
     answers = [r.json() for r in laptop.responses if r.url.endswith("/vote")][:-1]
-    assert {(*answer, *answer["task"]) for answer in answers} == {
-        (
-            "name",
-            "done",
-            "total",
-            "task",
-            "undone",
-            "was_answered",
-            "number",
-            "source_language",
-            "target_language",
-            "source",
-            "a",
-            "b",
-        )
+    assert {" ".join((*answer, *answer["task"])) for answer in answers} == {
+        "name done total protocol task undone was_answered outcome "
+        "number source_language target_language source a b before after"
     }
 
     owner.get_by_role("link", name="Open the report").click()
@@ -267,7 +214,7 @@ def test_every_route_of_the_owner_refuses_anyone_else(server, store):
         route for route in server.app.routes if isinstance(route, Mount) and route.path in ("/studies", "/scores")
     ]
     routes = [(method, m.path + r.path) for m in mounts for r in m.routes if r.path != "/" for method in r.methods]
-    assert len(routes) == 15
+    assert len(routes) == 20
     query = {"study": "study", "part": "votes", "form": "csv", "is_closed": True}
     with httpx.Client(base_url=address, params=query) as client:
         for method, path in routes:

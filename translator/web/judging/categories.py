@@ -1,6 +1,6 @@
 """MQM's categories as a rater is offered them."""
 
-from translator.evaluation.assessments import IN_SOURCE, MQM_CATEGORIES, NON_TRANSLATION
+from translator.evaluation.assessments import IN_SOURCE, MQM_CATEGORIES, NON_TRANSLATION, SOURCE_ERROR
 
 MEANINGS = {
     "Accuracy/Mistranslation": "It says something other than the original.",
@@ -19,7 +19,7 @@ MEANINGS = {
     "Style/Awkward": "Correct, but nobody would put it so.",
     "Locale convention": "A date, number, currency or address in the wrong form.",
     "Other": "An error that fits no other category.",
-    "Source error": "The original itself is wrong. This does not count against the translation.",
+    SOURCE_ERROR: "The original itself is wrong. This does not count against the translation.",
     NON_TRANSLATION: "The whole is unrelated to the original, or too garbled to mark.",
 }
 

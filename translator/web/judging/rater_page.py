@@ -72,7 +72,7 @@ def build(rating: Rating, limits: Limits) -> FastAPI:
 
 def _page(invitation: Invitation) -> str:
     languages = {
-        tag: {"name": language_name(tag), "direction": "rtl" if is_right_to_left(tag) else "ltr"}
+        tag: {"name": language_name(tag), "dir": "rtl" if is_right_to_left(tag) else "ltr"}
         for pair in invitation.pairs
         for tag in pair
     }

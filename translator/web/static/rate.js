@@ -40,8 +40,7 @@ function show({ name, done, total, task, undone, outcome, was_answered }) {
   $("#undo").disabled = !done;
   form.hidden = !task;
   showEnding(session.standing);
-  if (!task) return;
-  if (tutorial?.isDue()) return tutorial.open();
+  if (tutorial?.openIfDue() || !task) return;
   if (undone) say(sheet.undoneMessage);
   showTask();
 }

@@ -26,7 +26,7 @@ export class AnnotationSheet {
     for (const side of "ab") if ($(`#text-${side}`)) this.#addSide(side);
     form.comment.addEventListener("input", listeners.onChange);
     form.addEventListener("submit", () => this.#submit());
-    $("#submit").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+    ignoreStrayClicks(form);
     document.addEventListener("keydown", (event) => {
       if (form.hidden || event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
@@ -153,4 +153,17 @@ export class AnnotationSheet {
   #draw() {
     for (const field of Object.values(this.#fields)) field.text.draw({ marks: this.#marksIn(field).map(({ old }) => old) });
   }
+}
+
+// The second half of a double click falls on whatever the first moved there, such as the slider, or on the next task.
+function ignoreStrayClicks(form) {
+  let first = null;
+  const guard = (event) => {
+    if (event.detail < 2) first = event.target.closest("button");
+    else if (first && (first.type === "submit" || !first.contains(event.target))) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  for (const type of ["mousedown", "click"]) form.addEventListener(type, guard, { capture: true });
 }

@@ -85,8 +85,7 @@ export class Assessment {
     if (span.category) change.append(element("span", span.category, { className: "quiet" }), " ");
     change.append(words);
     const remove = element("button", "×", { type: "button", ariaLabel: `Remove: ${change.textContent}` });
-    // The next entry moves under the pointer, and a double click would take that too.
-    remove.addEventListener("click", ({ detail }) => detail < 2 && this.#listeners.onRemove(span));
+    remove.addEventListener("click", () => this.#listeners.onRemove(span));
     const entry = element("li", "", { className: span.severity });
     entry.append(change, remove);
     return entry;

@@ -12,7 +12,8 @@ export function showContext(task) {
   const isInDocument = study.has_documents || before.length + after.length > 0;
   const isPrevious = (row) => ["source", "a", "b"].every((part) => row[part] === plain(previous[part]));
   // A document may be entered in its middle, as where its first translations are identical.
-  const isNew = !before.length || (previous !== null && ![...before, ...after].some(isPrevious) && previous.number !== task.number);
+  const hasMoved = previous !== null && previous.number !== task.number;
+  const isNew = !before.length || (hasMoved && ![...before, ...after].some(isPrevious));
   $("#new-document").hidden = !(isInDocument && isNew);
   $("#task").classList.toggle("in-document", isInDocument);
   fill($("#before"), before, task);

@@ -1,6 +1,9 @@
-// The panel in which a mark gets its severity, and in MQM its category. It opens below the text, and so hides none.
+// The panel in which a mark gets its severity, and in MQM its category. It opens below the text.
 import { $, say } from "../judging.js";
 import { severityOf } from "./keys.js";
+
+const ROOM_PX = 80; // For the two lines that follow a mark.
+const GAP_PX = 8; // Above the panel and below it.
 
 export class Editor {
   #panel = $("#editor");
@@ -59,7 +62,12 @@ export class Editor {
 
   focus() {
     (this.#category ?? this.#panel).focus({ preventScroll: true });
-    this.#panel.scrollIntoView({ block: "nearest" });
+    // Within a long text the panel sticks to the window's foot, so the mark must stand above it.
+    const { frame } = this.#mark.field.text;
+    const mark = [...frame.querySelectorAll(".selection")].at(-1) ?? frame;
+    mark.scrollIntoView({ block: "nearest" });
+    const foot = Math.min(frame.getBoundingClientRect().bottom, mark.getBoundingClientRect().bottom + ROOM_PX);
+    scrollBy(0, Math.max(0, foot + this.#panel.offsetHeight + 2 * GAP_PX - innerHeight));
   }
 
   close() {

@@ -1,5 +1,5 @@
 // Choosing characters of a MarkedText by mouse, touch or keyboard.
-// `onRange` gets a range, `onPlace` the index of a character that was pointed at, and either may get a severity.
+// `onRange` gets a range, and `onPlace` the index of a character that was pointed at. A key may add a severity.
 import { $ } from "../judging.js";
 import { severityOf } from "./keys.js";
 
@@ -114,6 +114,7 @@ export class Selecting {
     if (!isExtending) this.#anchor = place;
     const selection = this.#anchor === place ? null : ordered(this.#anchor, place);
     this.#text.draw({ caret: place, selection });
+    this.#text.frame.querySelector(".caret")?.scrollIntoView({ block: "nearest" });
     const words = this.#text.characters.text(selection ?? passed);
     announce(selection ? `Selected: ${words}` : words.trim() || (words ? "space" : place ? "end" : "start"));
   }

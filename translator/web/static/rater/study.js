@@ -3,7 +3,7 @@ import { $ } from "../judging.js";
 
 export const study = JSON.parse($("main").dataset.study);
 
-export const writtenIn = (tag) => ({ lang: tag, dir: study.languages[tag].direction });
+export const writtenIn = (tag) => ({ lang: tag, dir: study.languages[tag].dir });
 
 export function showLanguages({ source_language: source, target_language: target }) {
   const [from, to] = [source, target].map((tag) => study.languages[tag].name);

@@ -28,11 +28,12 @@ export class Tutorial {
     return this.#session.recall("tutorial") ?? 0;
   }
 
-  isDue() {
-    const { done, undone } = this.#session.standing;
+  openIfDue() {
+    const { task, done, undone } = this.#session.standing;
     if (done || undone) this.#session.keep("tutorial", STEPS.length);
-    this.#enter(null);
-    return this.#passed < STEPS.length;
+    if (task && this.#passed < STEPS.length) this.open();
+    else this.#enter(null);
+    return this.isOpen;
   }
 
   open() {
