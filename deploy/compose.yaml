@@ -5,7 +5,7 @@ services:
   nginx:
     image: nginx:1.28-alpine  # From 1.27.3, it finds the replicas as they come and go.
     ports: ["${PORT:-8080}:8080"]
-    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
     depends_on:
       replica: { condition: service_healthy }
     restart: unless-stopped
@@ -23,7 +23,7 @@ services:
       TRANSLATOR_CORES: ${CORES:-1}
       FORWARDED_ALLOW_IPS: "*"  # Only nginx can reach a replica.
     volumes: ["models:/data"]
-    stop_grace_period: 30s
+    stop_grace_period: 40s
     depends_on:
       postgres: { condition: service_healthy }
       redis: { condition: service_started }

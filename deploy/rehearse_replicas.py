@@ -47,7 +47,8 @@ class Site(ExitStack):
                 self.push(replica)
             for replica in self.replicas:
                 replica.wait()
-            self.address = self.enter_context(Nginx([replica.port for replica in self.replicas])).address
+            self.nginx = self.enter_context(Nginx([replica.port for replica in self.replicas]))
+            self.address = self.nginx.address
             self.store = StudyStore(Database(self.url))
             self.callback(self.store.database.close)
             self.key = self.store.database.secret("owner")

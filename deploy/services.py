@@ -173,6 +173,6 @@ class Nginx(Service):
         )
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         paths = "".join(f"{kind}_temp_path {self.folder};" for kind in kinds)
-        main = f"daemon off; pid nginx.pid; worker_processes 1; events {{ worker_connections 4096; }} http {{ {paths}"
-        (self.folder / "nginx.conf").write_text(f"{main}\n{site}}}")
+        (self.folder / "nginx.conf").write_text(site.replace("http {", f"http {{ {paths}", 1))
         self.command = [program, "-p", str(self.folder), "-c", "nginx.conf", "-e", "stderr"]
+        self.command += ["-g", "daemon off; pid nginx.pid;"]

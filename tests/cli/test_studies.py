@@ -84,3 +84,33 @@ def test_twenty_raters_and_a_kill_lose_no_acknowledged_vote(process, tmp_path):
     assert set(acknowledged.values()) <= set(stored)
     assert len(stored) == len(set(stored)) <= len(acknowledged) + 40
     assert len(keys) == 2
+
+
+def test_a_folder_makes_a_study_of_several_pairs_with_documents_columns_and_files_of_output(command, tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    lines = {"de": "Wo arbeiten Sie?\n\nIch bin müde.", "en": "Where do you work?\nHello.\nI am tired."}
+    lines |= {"fr": "Où ?\nSalut.\nLas.", "document_ids": "one\none\ntwo", "domain": "a\nb\nc"}
+    for name, text in lines.items():
+        (folder / f"{name}.txt").write_text(text, encoding="utf-8")
+    (mine := tmp_path / "mine.de-fr.txt").write_text("Un\u00a0 mot.\nunused\nTrois.\n", encoding="utf-8")
+    systems = ("--system", "direct", "--system", "via:es", "--system", "bridged", "--system", mine)
+    create = ("study", "create", "s", folder, "--protocol", "mqm", *systems)
+    assert "either the two languages, or pairs" in command(*create).stderr
+    assert "no sentences in cs" in command(*create, "--pairs", "de-fr,cs-fr").stderr
+    made = command(*create, "--pairs", "de-fr,en-fr", "--json", TRANSLATOR_MODEL_SOURCE="starter")
+    assert (json.loads(made.stdout)["pairs"], "Left out of en-fr" in made.stderr) == (["de-fr", "en-fr"], True)
+    contents = store_at(tmp_path / "home").load("s")
+    assert [
+        (item.outputs.get("mine"), len(item.outputs), item.document, item.columns) for item in contents.items[:3]
+    ] == [
+        ("Un mot.", 4, "one", {"domain": "a"}),
+        ("Trois.", 4, "two", {"domain": "c"}),
+        (None, 2, "one", {"domain": "a"}),
+    ]
+    assert [step["pair"] for step in contents.study.systems["bridged via es"]["steps"]] == ["de-fr"] * 2 + ["en-fr"] * 2
+    assert [pair["to_rate"] for pair in json.loads(command("study", "progress", "s", "--json").stdout)["pairs"]] == [
+        8,
+        6,
+    ]
+    assert command("study", "paper", "s", "--pair", "en-fr", "-o", tmp_path / "paper").returncode == 0
+    assert "for en-fr, through Spanish" in (tmp_path / "paper" / "method.txt").read_text(encoding="utf-8")

@@ -13,6 +13,7 @@ from translator.evaluation.metrics import score_systems
 from translator.evaluation.metrics_child import score_apart
 from translator.evaluation.statistics.report import build_report
 from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
+from translator.evaluation.studies.parts import Reading
 from translator.tables.uploads import Upload
 
 FILE = f"source,reference,Other,direct\n{QUESTION},{DIRECT[0]},Où ?,x\n{ANSWER},{DIRECT[1]},Las.,\n"
@@ -20,7 +21,10 @@ FILE = f"source,reference,Other,direct\n{QUESTION},{DIRECT[0]},Où ?,x\n{ANSWER}
 
 def create(translator, store, systems=("model:direct", "bridged"), name="study", target="fr", progress=None, via=None):
     draft = draft_study(
-        translator, store, StudyRequest(name, "German", target, systems, via=via), Upload("a.csv", FILE.encode())
+        translator,
+        store,
+        StudyRequest(name, Reading("German", target), systems, via=via),
+        [Upload("a.csv", FILE.encode())],
     )
     return create_study(translator, store, draft, (progress if progress is not None else []).append)
 
@@ -76,7 +80,7 @@ def test_the_recommended_translation_is_a_system_that_names_both_routes(starter,
         ({"systems": ("direct", "bridged")}, "also a column"),
         ({"systems": ("bridged", "column:direct")}, "Line 3 of a.csv has nothing in column 'direct'"),
         ({"systems": ("bridged", "Bridged")}, "2 to 20 different systems"),
-        ({"systems": ("bridged", "../model")}, "not a route, a column or a model"),
+        ({"systems": ("bridged", "../model")}, "not a route, a column, a file or a model"),
         ({"systems": ("model:direct", "starter")}, "nothing to rate"),
         ({"target": "en"}, "English is the target.*name a bridge"),
         ({"target": "de"}, "both German"),

@@ -79,6 +79,12 @@ def test_an_export_that_is_cut_at_a_lines_end_is_refused_unless_it_states_no_siz
     assert imported(as_first_released).votes == rated.votes[: 8 if form == "csv" else 9]
 
 
+def test_an_export_that_is_cut_within_its_last_row_is_refused(rated):
+    text = exported(rated, "csv")
+    with pytest.raises(InputError, match="ends in the middle of line"):
+        imported(text[: text.rindex('"worse",') + 8])
+
+
 def test_a_closed_study_comes_back_closed(store, rated):
     store.set_closed("study", True)
     store.add(imported(exported(store.load("study"), "csv"), "copy"))

@@ -205,7 +205,7 @@ def test_the_limits_are_inclusive_and_hold_for_unpacked_size():
 def test_a_test_set_is_told_from_its_other_columns():
     found = from_uploads([Upload("a.csv", b"Test set\nid;German;fra;topic\ns1;Hallo;Salut;x\ns2;;Oui;y")], KNOWN)
     assert found.texts == {"de": ["Hallo", ""], "fr": ["Salut", "Oui"]}
-    assert len(found.notes) == 3
+    assert len(found.notes) == 1
     with pytest.raises(InputError, match=r"Line 2 .* which language is missing"):
         from_uploads([Upload("a.tsv", b"de\ten\tfr\nTag\tBonjour")], KNOWN)
 
@@ -215,7 +215,7 @@ def test_a_folder_of_aligned_files(tmp_path):
     for name in (*names, "document_ids.txt", "LICENSE.md"):
         (tmp_path / name).write_text(f"{name}\n\nx\x0by\n")
     assert read_test_set(tmp_path, KNOWN).texts == {code: [name, "", "x\x0by"] for name, code in names.items()}
-    assert "document_ids.txt" in read_test_set(tmp_path, KNOWN).notes[0]
+    assert "LICENSE.md" in read_test_set(tmp_path, KNOWN).notes[0]
     (tmp_path / "de.txt").write_text("one\ntwo\n")
     with pytest.raises(InputError, match=r"de\.txt has 2 lines, and .* has 3"):
         read_test_set(tmp_path, KNOWN)

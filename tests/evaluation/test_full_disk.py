@@ -61,7 +61,7 @@ def test_a_database_that_has_no_room_to_be_migrated_can_be_read(small):
 @pytest.mark.parametrize("but_for", [0, 300_000, 450_000])
 def test_a_backup_that_has_no_room_leaves_the_last_one(in_sqlite, small, command, but_for):
     make_study(in_sqlite, 1_000)
-    (small / "backup").write_text("good")
+    (small / "backup").write_text("SQLite format 3\0")
     with filled(small, but_for):
         assert f"The disk with {small}/backup is" in command("database", "backup", small / "backup").stderr
-    assert [(path.name, path.read_text()) for path in small.iterdir()] == [("backup", "good")]
+    assert [(path.name, path.read_text()) for path in small.iterdir()] == [("backup", "SQLite format 3\0")]

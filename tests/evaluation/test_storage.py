@@ -123,6 +123,34 @@ def test_a_backup_restores_links_raters_and_scores_and_counts_nothing_twice(stor
     assert (list(backup.parent.iterdir()), backup.read_bytes()) == ([backup], saved)
 
 
+def test_a_restore_brings_back_no_undone_vote_and_none_that_its_rater_went_on_without(store, tmp_path):
+    link = make_study(store, 30, checks=0, repeats=0)
+    undoing, parting, resting = (Rater(store, link, name) for name in ("undoing", "parting", "resting"))
+    for rater in (undoing, parting, resting):
+        rater.vote("a")
+    copying.back_up(store.database, tmp_path / "older")
+    for rater in (resting, resting, parting, parting, undoing):
+        rater.vote("a")
+    copying.back_up(store.database, tmp_path / "newer")
+    store.delete("study")
+    copying.restore(tmp_path / "older", store.database)
+    parting.vote("b")
+    undoing.rating.undo(link, undoing.token, 1)
+    (copied,) = copying.restore(tmp_path / "newer", store.database)
+    assert (undoing.standing.done, resting.standing.done, parting.standing.done, copied.left_out) == (0, 3, 2, 2)
+    for rater in (undoing, parting, resting):
+        rater.finish()
+    assert set(Counter((vote.rater, vote.item) for vote in store.load("study").votes).values()) == {1}
+
+
+def test_a_restore_waits_for_no_study_but_its_own(in_postgres, in_sqlite, tmp_path):
+    make_study(in_sqlite)
+    in_postgres.add(quick("m", 0))
+    with ThreadPoolExecutor() as threads, in_postgres.database.write() as voting:
+        voting.study_named("quick-votes")
+        assert threads.submit(copying.restore, in_sqlite.database.path, in_postgres.database).result(30)
+
+
 def test_one_command_moves_a_home_beside_what_postgres_has(in_sqlite, in_postgres, database_url, command):
     rater, other = Rater(in_sqlite, make_study(in_sqlite)), make_study(in_postgres)
     standing = rater.vote("a")
@@ -138,8 +166,9 @@ def test_one_command_moves_a_home_beside_what_postgres_has(in_sqlite, in_postgre
         {None, f"/rate/{rater.link}", f"/rate/{other}"},
         "",
     )
-    with pytest.raises(NotFoundError):  # A server that is still on SQLite takes no vote that nobody would see.
-        rater.vote("b", 2)
+    for vote in (lambda: rater.vote("b", 2), lambda: in_sqlite.add(quick("old weights", 2))):
+        with pytest.raises(StorageError, match="have moved to the database test_"):
+            vote()
     rater.rating = Rating(in_postgres.database)
     assert rater.standing == standing
     rater.finish()
@@ -152,6 +181,8 @@ def test_a_backup_never_replaces_the_database_and_only_a_backup_is_restored(in_s
     (tmp_path / "votes.csv").write_text("record,format\n" * 99)
     assert "the database itself" in command("database", "backup", in_sqlite.database.path).stderr
     assert "not a database" in command("database", "restore", tmp_path / "votes.csv").stderr
+    assert "is no backup" in command("database", "backup", tmp_path / "votes.csv").stderr
+    assert "no studies" in command("database", "backup", tmp_path / "good", TRANSLATOR_HOME=tmp_path / "typo").stderr
     assert "no file" in command("database", "restore", tmp_path / "none").stderr
     assert list(everything(in_sqlite)) == ["study"]
 
@@ -194,7 +225,11 @@ def test_a_wrong_setting_names_its_cause_and_never_the_password(postgres, comman
     assert '"absent" does not exist' in refusal(absent.replace("postgresql", "postgres"))
     assert "is in LATIN1" in refusal(postgres.create("latin", "ENCODING LATIN1 TEMPLATE template0"))
     assert "takes the place of" in refusal(absent, TRANSLATOR_LASTING_FOLDER=tmp_path)
-    for wrong in ("hunter", "mysql://a:hunter@localhost/b", absent.replace("hunter", "a@hunter")):
+    for wrong in (
+        "hunter",
+        "mysql://a:hunter@localhost/b",
+        *(absent.replace("hunter", f"a@{bit}hunter") for bit in ("", "b/", "b?")),
+    ):
         assert "must look like" in refusal(wrong)
     monkeypatch.setitem(sys.modules, "psycopg", None)
     assert ".[postgres]" in refusal(absent)

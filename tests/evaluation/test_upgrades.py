@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from tests.support.studies import make_study, store_at
+from tests.support.studies import Rater, everything, make_study, store_at
 from translator.errors import StorageError
 from translator.evaluation.files.imports import read_judgements
 from translator.evaluation.storage import coverage, schema
@@ -125,6 +125,20 @@ def test_a_migrated_database_has_the_schema_of_a_new_one(old, in_sqlite):
             return found
 
     assert described(store_at(old / "home")) == described(in_sqlite)
+
+
+def test_postgres_is_migrated_too(in_postgres, database_url):
+    standing = (rater := Rater(in_postgres, make_study(in_postgres))).vote("a")
+    before = everything(in_postgres)
+    added = {"studies": "is_published", "items": "document columns", "votes": "assessment_a assessment_b"}
+    added |= {"comparisons": "pair block", "raters": "pairs", "tasks": "block"}
+    with in_postgres.database.write() as transaction:
+        run = transaction.connection.exec_driver_sql
+        for table, columns in added.items():
+            run(f"ALTER TABLE {table} {', '.join(f'DROP COLUMN {column}' for column in columns.split())}")
+        run("CREATE INDEX comparisons_by_need ON comparisons (study); UPDATE alembic_version SET version_num = '2'")
+    with closing(Database(database_url)) as database:
+        assert (everything(StudyStore(database)), rater.standing) == (before, standing)
 
 
 def test_data_of_a_newer_release_is_refused_by_name_also_by_a_server_that_is_running(store, request):

@@ -19,6 +19,7 @@ from tests.support.studies import store_at
 from tests.support.training import SEEN, TINY, UNSEEN, write_config
 from translator import Settings, TranslatorError
 from translator.evaluation.studies.creation import StudyRequest, create_study, draft_study
+from translator.evaluation.studies.parts import Reading
 from translator.tables.uploads import Upload
 from translator.training.config import read_config
 from translator.training.loop import Watcher, train
@@ -75,7 +76,9 @@ def test_it_can_be_a_system_of_a_study(marian, make_translator, tmp_path):
     translator, store = make_translator(models=marian, model_source="starter", beam_size=1), store_at(tmp_path)
     upload = Upload("a.csv", f"de,other\n{UNSEEN[0]['de']},Non.".encode())
     create_study(
-        translator, store, draft_study(translator, store, StudyRequest("s", "de", "fr", ["mine", "other"]), upload)
+        translator,
+        store,
+        draft_study(translator, store, StudyRequest("s", Reading("de", "fr"), ["mine", "other"]), [upload]),
     )
     assert store.load("s").items[0].outputs["mine"] == UNSEEN[0]["fr"]
 

@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import re
+import zipfile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -197,6 +198,9 @@ def test_scores_as_a_heat_map(address, open_tab):
         tab.get_by_role("button", name="Scores as JSON Lines").click()
     rows = map(json.loads, Path(download.value.path()).read_text().splitlines())
     assert [row["route"] for row in rows] == ["direct", "bridged", "recommended"] * 2
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Scores as LaTeX").click()
+    assert {"figures/chrf.svg", "tables/scores.tex"} <= set(zipfile.ZipFile(download.value.path()).namelist())
     tab.get_by_role("link", name="Score another").click()
     tab.get_by_role("link", name="the aligned files").click()
     expect(tab.locator("#chrf td:not(:empty)")).to_have_count(2)
@@ -214,7 +218,7 @@ def test_every_route_of_the_owner_refuses_anyone_else(server, store):
         route for route in server.app.routes if isinstance(route, Mount) and route.path in ("/studies", "/scores")
     ]
     routes = [(method, m.path + r.path) for m in mounts for r in m.routes if r.path != "/" for method in r.methods]
-    assert len(routes) == 20
+    assert len(routes) == 21
     query = {"study": "study", "part": "votes", "form": "csv", "is_closed": True}
     with httpx.Client(base_url=address, params=query) as client:
         for method, path in routes:

@@ -1,9 +1,11 @@
 """A server that strangers can reach."""
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -45,6 +47,19 @@ def test_on_loopback_the_limits_begin_with_the_first_request_through_a_proxy(mak
     )
 
 
+def test_a_proxy_that_sets_no_header_is_known_by_its_old_http(make_translator, serve, monkeypatch):
+    address = serve(make_translator(translations_a_minute=2)).base_url
+    monkeypatch.setattr(HTTPConnection, "_http_vsn_str", "HTTP/1.0")
+
+    def status(method, path):
+        with closing(HTTPConnection(address.host, address.port)) as connection:
+            connection.request(method, path)
+            return connection.getresponse().status
+
+    assert [status("POST", f"/translate?{urlencode(NO_WORDS)}") for _ in range(3)] == [200, 200, 429]
+    assert status("GET", "/metrics") == 401
+
+
 @pytest.mark.parametrize(
     ("forwarded", "visitor"),
     [
@@ -56,7 +71,7 @@ def test_on_loopback_the_limits_begin_with_the_first_request_through_a_proxy(mak
     ],
 )
 def test_on_a_space_the_visitor_is_the_address_that_its_proxy_adds(monkeypatch, forwarded, visitor):
-    request = SimpleNamespace(client=SimpleNamespace(host="10.0.0.1"), headers={"x-forwarded-for": forwarded})
+    request = SimpleNamespace(client=SimpleNamespace(host="10.0.0.1"), headers={"x-forwarded-for": forwarded}, scope={})
     assert Limits(Settings(), is_public=True).visitor(request) == "10.0.0.1"
     monkeypatch.setenv("SPACE_ID", "someone/translator")
     assert Limits(Settings(), is_public=True).visitor(request) == visitor

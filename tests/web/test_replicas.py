@@ -52,6 +52,11 @@ def test_neither_metrics_nor_logs_hold_anything_of_a_users(site):
         for path in ("translate?q=wombat&source=de&target=fr", "rate/wombat/vote", "wombat"):
             client.post(path, json={})
         assert client.get("metrics").status_code == 404
+        assert client.post("rate/wombat/vote", content=bytes(70_000)).status_code == 413
+    assert (site.nginx.log, {path.name for path in site.nginx.folder.iterdir()}) == (
+        "",
+        {"log", "nginx.conf", "nginx.pid"},
+    )
     for replica in site.replicas:
         assert "wombat" not in f"{metrics(replica)}{replica.log}"
         forwarded = {"x-forwarded-for": "192.0.2.1"}
@@ -96,7 +101,7 @@ def test_a_replica_killed_and_the_database_crashed_cost_no_vote(site):
 
 def test_on_sigterm_it_says_so_finishes_what_it_has_and_exits(site):
     replica = site.replicas[1]
-    link = crowd.create_study(site.address, site.key, "last", 5, 5)
+    link = crowd.create_study(replica.address, site.key, "last", 5, 5)
     with ThreadPoolExecutor() as threads:
         with site.store.database.write() as transaction:  # It holds up the request.
             transaction.study_named("last")

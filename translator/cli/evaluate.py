@@ -29,6 +29,9 @@ def evaluate(
         typer.Option(metavar="FILE", help="Output to score too, a line for each sentence. Repeatable."),
     ] = None,
     only_files: Annotated[bool, typer.Option("--only-files", help="Score the files, and translate nothing.")] = False,
+    paper: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write the tables, figures and method for a paper.")
+    ] = None,
     as_json: console.JsonOption = False,
 ) -> None:
     """Score direct against bridged: with BLEU and chrF, or by what they keep of a contrastive set."""
@@ -49,6 +52,10 @@ def evaluate(
             console.print_table(
                 section.title, section.columns, section.rows, section.caption + "\n", section.text_columns
             )
+    if paper:
+        from translator.evaluation.paper import bundle
+
+        bundle.save(bundle.of_scores(result), paper)
     for note in result.notes:
         console.say(note)
     if result.failures:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from translator.evaluation.records import Assessment, Span, Vote
 
 OMISSION, NON_TRANSLATION, PUNCTUATION = "Accuracy/Omission", "Non-translation", "Fluency/Punctuation"
-SOURCE_ERROR = "Source error"
+SOURCE_ERROR = "Source issue"
 # The typology of Freitag et al. (2021), without its kinds of locale convention, and with gender.
 MQM_CATEGORIES = (
     "Accuracy/Mistranslation", "Accuracy/Addition", OMISSION, "Accuracy/Untranslated text", "Accuracy/Gender",
@@ -37,13 +37,13 @@ def assessed(votes: Iterable[Vote]) -> Iterator[Assessed]:
 
 
 def weight(span: Span) -> float:
-    """MQM's usual ones. The translation is not to blame for an error of the source."""
+    """MQM's usual ones, as WMT24 applies them. Google's earlier "Source error" counts, as in its published scores."""
     category = span.category.casefold().rstrip("!")
     if category == NON_TRANSLATION.casefold():
         return 25
-    if category.startswith("source"):
+    if category == SOURCE_ERROR.casefold() or "reinterpretation" in category:
         return 0
-    return 0.1 if (category, span.severity) == (PUNCTUATION.casefold(), "minor") else _WEIGHTS[span.severity]
+    return 0.1 if PUNCTUATION.casefold() in category and span.severity == "minor" else _WEIGHTS[span.severity]
 
 
 def penalty(assessment: Assessment) -> float:

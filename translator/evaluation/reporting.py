@@ -12,8 +12,8 @@ from translator.evaluation.files.reports import write_report
 from translator.evaluation.files.writing import Format
 from translator.evaluation.metrics import Scores, bootstrap_seed
 from translator.evaluation.metrics_child import AS_SCORES, score_apart
-from translator.evaluation.records import fingerprint
-from translator.evaluation.statistics.report import AutomaticScore, StudyReport, automatic_scores, build_report
+from translator.evaluation.records import Contents, fingerprint
+from translator.evaluation.statistics.report import AutomaticScore, Scorer, StudyReport, automatic_scores, build_report
 from translator.evaluation.statistics.span_report import SpanReport, build_span_report
 from translator.evaluation.studies.store import StudyStore, require_study
 
@@ -33,9 +33,8 @@ class Reports:
         with_automatic: bool = True,
         by: str | None = None,
     ) -> StudyReport | SpanReport:
-        contents, score = self._store.load(name), partial(self._score, name) if with_automatic else None
-        build = build_report if contents.study.design.protocol == "pairwise" else build_span_report
-        return build(contents, pair=pair, without_flagged=without_flagged, score=score, by=by)
+        score = partial(self._score, name) if with_automatic else None
+        return _build(self._store.load(name), pair, without_flagged, by, score)
 
     def automatic(self, name: str, pair: str | None = None) -> list[AutomaticScore]:
         return automatic_scores(self._store.load(name), pair, partial(self._score, name))
@@ -44,6 +43,14 @@ class Reports:
         self, name: str, form: Format, pair: str | None = None, *, without_flagged: bool = False, by: str | None = None
     ) -> Iterator[str]:
         return write_report(self.report(name, pair, without_flagged=without_flagged, by=by).to_dict(), form)
+
+    def paper(
+        self, name: str, pair: str | None = None, *, without_flagged: bool = False, by: str | None = None
+    ) -> dict[str, bytes]:
+        from translator.evaluation.paper import bundle  # It brings Matplotlib.
+
+        contents = self._store.load(name)
+        return bundle.of_study(_build(contents, pair, without_flagged, by, partial(self._score, name)), contents)
 
     def _score(
         self, name: str, systems: Mapping[str, Sequence[str]], references: Sequence[str], language: str
@@ -63,3 +70,10 @@ class Reports:
         with self._store.database.read() as transaction:
             kept = require_study(transaction, name).find_derived(key)
         return AS_SCORES.validate_json(kept) if kept else None
+
+
+def _build(
+    contents: Contents, pair: str | None, without_flagged: bool, by: str | None, score: Scorer | None
+) -> StudyReport | SpanReport:
+    build = build_report if contents.study.design.protocol == "pairwise" else build_span_report
+    return build(contents, pair=pair or None, without_flagged=without_flagged, score=score, by=by or None)

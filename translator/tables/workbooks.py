@@ -5,24 +5,18 @@ import re
 import zipfile
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import date, datetime, time
 from typing import Any
 
-from babel.dates import format_datetime
-from babel.numbers import format_decimal
 from openpyxl import load_workbook
 from openpyxl.utils import get_column_letter
-from openpyxl.utils.escape import unescape
 
 from translator.errors import InputError
 from translator.tables.headers import Row
+from translator.tables.number_formats import shown
 from translator.tables.uploads import MAX_BYTES, Upload, too_many_rows
 
 _MOST_COLUMNS, _MOST_CELLS = 1_000, 10_000_000
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d+)"')
-# In a number format: a currency, quoted text, an escaped character, and what only sets colours or spacing.
-_LITERAL = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].')
-_DATE_PART = re.compile(r"(?i)'[^']*'|(?<=h:)m+|m+(?=:s)|am/pm|([ymdhs])\1*")
 
 
 @dataclass(frozen=True)
@@ -59,7 +53,11 @@ def _rows(upload: Upload, sheet: Any, max_rows: int | None) -> tuple[list[Row], 
     for number, cells in enumerate(sheet.iter_rows(), start=1):
         if stray := next((cell for cell in cells[_MOST_COLUMNS:] if cell.value not in (None, "")), None):
             far[number] = stray.coordinate
-        texts = {cell.column: _shown(cell) for cell in cells[:_MOST_COLUMNS] if cell.value not in (None, "")}
+        texts = {
+            cell.column: shown(cell.value, cell.number_format)
+            for cell in cells[:_MOST_COLUMNS]
+            if cell.value not in (None, "")
+        }
         if any(map(str.strip, texts.values())):
             rows.append((number, [texts.get(column, "") for column in range(1, max(texts) + 1)]))
         width, read = max([width, *texts]), read + len(cells)
@@ -69,26 +67,3 @@ def _rows(upload: Upload, sheet: Any, max_rows: int | None) -> tuple[list[Row], 
         if max_rows and len(rows) > max_rows + _MOST_COLUMNS:
             raise too_many_rows(upload)
     return rows, far
-
-
-def _shown(cell: Any) -> str:
-    """With English separators and names, since a file does not say its reader's."""
-    value, form = cell.value, (cell.number_format or "General").partition(";")[0]
-    pattern = _LITERAL.sub(lambda found: f"'{text}'" if (text := "".join(filter(None, found.groups()))) else "", form)
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        is_plain = not re.search("[0#]", pattern) or "/" in pattern
-        return f"{value:.15g}" if is_plain else format_decimal(value, pattern, "en").strip()
-    if isinstance(value, date | time):
-        moment = datetime.combine(date.min, value) if isinstance(value, time) else value
-        return format_datetime(moment, _DATE_PART.sub(lambda part: _in_ldml(part, pattern), pattern), locale="en")
-    return str(unescape(str(value)))  # Excel writes a carriage return as _x000D_.
-
-
-def _in_ldml(part: re.Match[str], pattern: str) -> str:
-    letter, count = (part[1] or "").lower(), len(part[0])
-    if not letter:  # A literal, minutes, or the half of the day.
-        return part[0] if part[0][0] == "'" else "a" if "/" in part[0] else part[0].lower()
-    hour = "h" if "am/pm" in pattern.lower() else "H"
-    return {"m": "M", "h": hour, "d": "E" if count > 2 else "d"}.get(letter, letter) * count

@@ -116,7 +116,10 @@ def comes_from_inside(request: HTTPConnection) -> bool:
 
 
 def _has_passed_a_proxy(request: HTTPConnection | gr.Request) -> bool:
-    return any(header in request.headers for header in _OF_PROXIES)
+    """Left to itself, nginx sets no such header. But it speaks HTTP/1.0, which no browser does."""
+    plain = request.request if isinstance(request, gr.Request) else request
+    is_old = plain is not None and plain.scope.get("http_version") == "1.0"
+    return is_old or any(header in request.headers for header in _OF_PROXIES)
 
 
 def _is_internal(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> bool:

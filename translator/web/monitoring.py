@@ -26,6 +26,7 @@ _ROUTES = {
     "file": r"translate_file|download_file/.*|files/.*",
     "sentence": r"sentences/.*",
     "owner": r"(?:studies|scores)/.*",
+    "report": r"reports(?:/.*)?",
     "probe": r"health|ready|metrics",
     "other": r".*",
 }

@@ -27,7 +27,7 @@ from translator.web.api import endpoints
 from translator.web.api.calls import Calls
 from translator.web.files import app as files
 from translator.web.files.shelf import Shelf
-from translator.web.judging import rater_page, scores_page, studies_page
+from translator.web.judging import public_page, rater_page, scores_page, studies_page
 from translator.web.judging.jobs import Jobs
 from translator.web.limits import Limits, is_loopback
 from translator.web.monitoring import Monitor
@@ -144,7 +144,8 @@ def _build(
     app.mount("/rate", rater_page.build(Rating(database), limits))
     app.mount("/studies", studies_page.build(translator, store, jobs["studies"], owner_key))
     app.mount("/scores", scores_page.build(translator, database, jobs["scores"], owner_key))
-    for name in ("studies", "scores"):  # The page's mount would take these before Starlette adds the slash.
+    app.mount("/reports", public_page.build(store, limits))
+    for name in ("studies", "scores", "reports"):  # The page's mount would take these before Starlette adds the slash.
         app.add_route(f"/{name}", RedirectResponse(f"{name}/"))  # type: ignore[arg-type]
     app.mount("/ui", _Revalidated(directory=STATIC))
     # The system's own fonts: Gradio's themes would fetch theirs from Google.

@@ -36,7 +36,10 @@ def read_judgements(name: str, file_name: str, stream: IO[bytes], pair: str | No
         keys = {wmt.column_key(cell) for cell in rows.header}
         if "record" not in keys and len(keys & mqm.NAMES) > len(keys & set(wmt.COLUMNS)):
             return mqm.read_mqm(name, file_name, rows.header, rows, pair)
-        return part_in_pair(_read_table(name, file_name, collect(upload, rows, rows.header, None)), pair)
+        table = collect(upload, rows, rows.header, None)
+        if (last := table.rows[-1][0]) in table.short_lines[-1:] and not upload.content.rstrip(b"\0").endswith(b"\n"):
+            raise InputError(f"{file_name} ends in the middle of line {last}, so it may be cut short.")
+        return part_in_pair(_read_table(name, file_name, table), pair)
     if any(map(appraise.is_row, rows.first_rows)):
         return part_in_pair(appraise.read_appraise(name, file_name, rows), pair)
     if any(map(mqm.is_row, rows.first_rows)):

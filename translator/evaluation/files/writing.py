@@ -18,8 +18,12 @@ def write_rows(columns: Sequence[str], rows: Iterable[Mapping[str, object]], for
         separators = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
         yield from (json.dumps(row, ensure_ascii=False).translate(separators) + "\n" for row in rows)
         return
-    yield "\ufeff" + csv_line(columns, quote_texts=True)  # Without the mark, Excel does not read UTF-8.
-    yield from (csv_line([_cell(row.get(column)) for column in columns], quote_texts=True) for row in rows)
+    yield from write_table(columns, ([row.get(column) for column in columns] for row in rows))
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    yield "\ufeff" + csv_line(list(map(_cell, columns)), quote_texts=True)  # Without the mark, Excel reads no UTF-8.
+    yield from (csv_line(list(map(_cell, row)), quote_texts=True) for row in rows)
 
 
 def _cell(value: object) -> object:

@@ -44,9 +44,10 @@ def can_make_study(change: Change) -> bool:
 class Replay:
     """Applies changes in time that grows with their size alone. Applying one twice does no harm."""
 
-    def __init__(self, transaction: Transaction) -> None:
+    def __init__(self, transaction: Transaction, studies: Iterable[StoredStudy]) -> None:
+        """`studies` are the stored ones that the changes may be to."""
         self._transaction = transaction
-        self.studies = {study.key: study for study in transaction.studies()}
+        self.studies = {study.key: study for study in studies}
         self._raters: dict[str, set[str]] = {}  # Of each study that was changed.
 
     def apply(self, key: str, change: Change) -> bool:

@@ -15,7 +15,7 @@ from translator.evaluation.storage.sqlite import Sqlite
 from translator.evaluation.storage.transaction import Transaction
 from translator.settings import Settings
 
-FILE_NAME = "studies.sqlite3"
+FILE_NAME, _MOVED = "studies.sqlite3", ".moved"
 # A server that is being replaced may take votes while the new one starts, so that looks for them for a while.
 _OVERLAP_SECONDS, _LOOK_SECONDS = 15 * 60, 15
 _WOULD_BE_LOST = (
@@ -79,8 +79,22 @@ class Database:
     @contextmanager
     def write(self, *, must_last: bool = True) -> Iterator[Transaction]:
         """All of it is on disk when the block ends, and in the lasting folder; or none of it, then or later."""
-        if must_last:
-            self.check_can_store()
+        if must_last and self.refusal:
+            raise StorageError(self.refusal)
+        with self._write() as transaction:
+            self._check_has_not_moved()  # Only now, since it may have waited for the move.
+            yield transaction
+
+    @contextmanager
+    def leaving_for(self, other: "Database") -> Iterator[Transaction]:
+        """The last write. After it, a server that still runs here takes no vote that nobody would see."""
+        assert self.path
+        with self._write() as transaction:
+            yield transaction
+            self.path.with_suffix(_MOVED).write_text(str(other), encoding="utf-8")
+
+    @contextmanager
+    def _write(self) -> Iterator[Transaction]:
         self._catch_up()
         folder = self._lasting
         unless_refused: AbstractContextManager[list[Path]] = folder.unless_refused() if folder else nullcontext([])
@@ -93,6 +107,14 @@ class Database:
     def check_can_store(self) -> None:
         if self.refusal:
             raise StorageError(self.refusal)
+        self._check_has_not_moved()
+
+    def _check_has_not_moved(self) -> None:
+        if self.path and (mark := self.path.with_suffix(_MOVED)).exists():
+            raise StorageError(
+                f"The studies have moved to {mark.read_text(encoding='utf-8')}. "
+                f"Set TRANSLATOR_DATABASE_URL, or delete {mark} to use SQLite again."
+            )
 
     def left_behind(self, settings: Settings) -> str | None:
         """A note on the home's studies, where PostgreSQL has taken their place."""

@@ -109,7 +109,7 @@ class LastingFolder:
 
     def _replay(self, transaction: Transaction, paths: Sequence[Path]) -> list[Path]:
         """Returns those that could be applied."""
-        applied, replay = [], changes.Replay(transaction)
+        applied, replay = [], changes.Replay(transaction, transaction.studies())
         with ThreadPoolExecutor(_READERS) as readers:
             for start in range(0, len(paths), _READ_AT_ONCE):
                 some = paths[start : start + _READ_AT_ONCE]

@@ -40,7 +40,7 @@ class Postgres:
         except ImportError:
             raise InputError("PostgreSQL needs psycopg. Install the extra: `pip install '.[postgres]'`.") from None
         sa.event.listen(self._engine, "connect", self._prepare)
-        self._is_current = False
+        self._is_current, self._down_since = False, 0.0
 
     def __str__(self) -> str:
         return self._name
@@ -54,7 +54,7 @@ class Postgres:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             with connection.begin():
                 # A newer replica may have migrated it since.
-                schema.check_is_known(connection.execute(schema.STORED_VERSION).scalar_one(), self._subject)
+                schema.check_is_known(schema.stored_version(connection), self._subject)
                 yield connection
 
     def erase_deleted(self) -> None:
@@ -68,12 +68,18 @@ class Postgres:
         return f"T{self._name[1:]}"
 
     def _connect(self) -> sa.Connection:
-        deadline = time.monotonic() + _RESTART_SECONDS * self._is_current
-        while time.monotonic() < deadline:
-            with suppress(sa.exc.OperationalError):
-                return self._engine.connect()
-            time.sleep(0.2)
-        return self._engine.connect()
+        """Only the first seconds of an outage are waited out, or waiting calls would take every thread."""
+        while True:
+            try:
+                connection = self._engine.connect()
+            except sa.exc.OperationalError:
+                self._down_since = down_since = self._down_since or time.monotonic()
+                if not self._is_current or time.monotonic() > down_since + _RESTART_SECONDS:
+                    raise
+                time.sleep(0.2)
+            else:
+                self._down_since = 0
+                return connection
 
     def _prepare(self, connection: Any, _: object) -> None:
         if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
@@ -87,7 +93,7 @@ class Postgres:
             statements.lock(connection, "schema")
             version = None
             if sa.inspect(connection).has_table("alembic_version"):
-                schema.check_is_known(version := connection.execute(schema.STORED_VERSION).scalar_one(), self._subject)
+                schema.check_is_known(version := schema.stored_version(connection), self._subject)
             if version != schema.VERSION:
                 schema.upgrade(connection, version)
         self._is_current = True
@@ -109,8 +115,9 @@ def _parse(address: str) -> sa.URL:
     """The address is never quoted, since it may hold a password."""
     with suppress(sa.exc.ArgumentError, ValueError):
         url = sa.make_url(address.strip())
-        # A bare @ in the password would make the rest of it the host's name, which messages give.
-        if url.get_backend_name() in ("postgresql", "postgres") and "@" not in (url.host or ""):
+        after_host = address.partition("@")[2]
+        # A bare @ in the password would make the rest of it the host's or database's name, which messages give.
+        if url.get_backend_name() in ("postgresql", "postgres") and "@" not in after_host:
             return url.set(drivername="postgresql+psycopg")
     raise InputError(
         "TRANSLATOR_DATABASE_URL must look like postgresql://user:password@host/database, with %40 for an @ in the "

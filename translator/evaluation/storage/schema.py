@@ -8,12 +8,18 @@ from translator.errors import StorageError
 from translator.evaluation.storage.tables import metadata
 
 VERSION = "3"  # Alembic's revisions are the whole numbers.
-STORED_VERSION = sa.text("SELECT version_num FROM alembic_version")
+_STORED_VERSION = sa.text("SELECT version_num FROM alembic_version")
+
+
+def stored_version(connection: sa.Connection) -> str:
+    return str(connection.execute(_STORED_VERSION).scalar() or 0)
 
 
 def check_is_known(version: str, place: object) -> None:
     if version not in map(str, range(1, int(VERSION) + 1)):
-        remedy = "It is not the translator's" if version == "0" else "Upgrade the translator"
+        remedy = (
+            "It is not the translator's" if version == "0" else "Upgrade the translator, if it is one of its databases"
+        )
         raise StorageError(f"{place} has schema version {version}, and this release reads up to {VERSION}. {remedy}.")
 
 

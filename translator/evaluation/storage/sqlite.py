@@ -72,7 +72,7 @@ class Sqlite:
         version = str(connection.exec_driver_sql("PRAGMA user_version").scalar())
         schema.check_is_known(version, self)
         if version != "1":
-            schema.check_is_known(version := connection.execute(schema.STORED_VERSION).scalar_one(), self)
+            schema.check_is_known(version := schema.stored_version(connection), self)
         return version
 
     def _create(self) -> None:

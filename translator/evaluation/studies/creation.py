@@ -1,44 +1,33 @@
-"""From a file of sentences to a frozen study."""
+"""From sentences and systems to a frozen study."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import comb
 
 from translator.cancellation import Cancellation
-from translator.comparison import DEFAULT_BRIDGE, ROUTE_NAMES, system_name, usual_routes
-from translator.errors import InputError, NoRouteError
-from translator.evaluation.files.sentences import SentenceFile, read_sentences
-from translator.evaluation.outputs import Outputs, translate_all
-from translator.evaluation.records import Contents, Design, Item, Study, fingerprint
+from translator.comparison import DEFAULT_BRIDGE, ROUTE_NAMES
+from translator.errors import InputError
+from translator.evaluation.files.system_outputs import output_files
+from translator.evaluation.outputs import Outputs
+from translator.evaluation.records import Contents, Design, Item, MadeBy, Study, as_shown, fingerprint
+from translator.evaluation.studies.parts import Given, Part, Reading, read_parts
+from translator.evaluation.studies.sizing import Size, needs
 from translator.evaluation.studies.store import StudyStore, Summary
+from translator.evaluation.studies.systems import System, choose_systems, outputs_of, serves
 from translator.languages import base_language, language_name, parse_language
-from translator.progress import Report, silent
+from translator.progress import Progress, Report, silent
 from translator.service import Translator
-from translator.tables.reading import plain_name
 from translator.tables.uploads import Upload
-from translator.translation.request import RouteRequest
-from translator.translation.run import RECOMMENDED
 
 MOST_SYSTEMS, MOST_COMPARISONS = 20, 1_000_000
-COLUMN, VIA = "column:", "via:"
-
-
-@dataclass(frozen=True)
-class Recommended:
-    via: str
-
-
-System = RouteRequest | Recommended
 
 
 @dataclass(frozen=True)
 class StudyRequest:
     name: str
-    source: str
-    target: str
-    # Each is a route, via:LANGUAGE, a model, two models with a comma between, or a column.
+    reading: Reading
     systems: Sequence[str] = ROUTE_NAMES
-    source_column: str | None = None
-    reference_column: str | None = None
+    output_files: Sequence[Upload] = ()
     design: Design = field(default_factory=Design)
     via: str | None = None  # The bridge of every system that does not name its own.
 
@@ -48,10 +37,8 @@ class Draft:
     """A request that has been checked against its file. Nothing is translated or stored yet."""
 
     request: StudyRequest
-    source: str
-    target: str
-    file: SentenceFile
-    systems: dict[str, System | str]  # By name: how to translate, or the column to take.
+    parts: list[tuple[Part, dict[str, System]]]  # Each with its systems, by name.
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -60,30 +47,25 @@ class Created:
     notes: list[str]
 
 
-def read_for(request: StudyRequest, upload: Upload) -> SentenceFile:
-    source, target = parse_language(request.source), parse_language(request.target)
-    if base_language(source) == base_language(target):
-        raise InputError(f"Source and target are both {language_name(base_language(source))}. Choose another target.")
-    file = read_sentences(upload, source, target, request.source_column, request.reference_column)
-    file.texts(file.source_column)
-    return file
-
-
-def draft_study(translator: Translator, store: StudyStore, request: StudyRequest, upload: Upload) -> Draft:
+def draft_study(translator: Translator, store: StudyStore, request: StudyRequest, given: Given) -> Draft:
     store.check_is_free(request.name)
-    file = read_for(request, upload)
-    systems: dict[str, System | str] = {}
-    for given in request.systems:
-        name, system = _system(translator, file, given.strip(), parse_language(request.via or DEFAULT_BRIDGE))
-        if systems.setdefault(name, system) != system:
-            systems[COLUMN + name if isinstance(system, str) else f"{name} (translated here)"] = system
-    if not 2 <= len(systems) <= MOST_SYSTEMS:
-        raise InputError(f"A study compares 2 to {MOST_SYSTEMS} different systems, and this has {len(systems)}.")
-    if len(file.table.rows) * len(systems) * (len(systems) - 1) // 2 > MOST_COMPARISONS:
-        raise InputError(f"These make over {MOST_COMPARISONS:,} comparisons. Use fewer sentences or systems.")
-    for column in (system for system in systems.values() if isinstance(system, str)):
-        file.texts(column)
-    return Draft(request, parse_language(request.source), parse_language(request.target), file, systems)
+    parts = read_parts(given, request.reading, translator.models.languages())
+    files, via = output_files(request.output_files, [part.pair for part in parts]), request.via or DEFAULT_BRIDGE
+    draft, shown, comparisons = Draft(request, [], describe(translator, parts)), 1 + request.design.shows_two, 0
+    for part in parts:
+        systems = choose_systems(translator, part, request.systems, files, parse_language(via))
+        if len(parts) > 1 and (unfit := [name for name, own in systems.items() if not serves(translator, part, own)]):
+            draft.notes.append(f"Left out of {part.name}, which they do not translate: {', '.join(unfit)}.")
+            systems = {name: system for name, system in systems.items() if name not in unfit}
+        if not shown <= len(systems) <= MOST_SYSTEMS:
+            place = part.name if len(parts) > 1 else "this"
+            raise InputError(
+                f"A study compares {shown} to {MOST_SYSTEMS} different systems, and {place} has {len(systems)}."
+            )
+        if (comparisons := comparisons + len(part.documents()) * comb(len(systems), shown)) > MOST_COMPARISONS:
+            raise InputError(f"These make over {MOST_COMPARISONS:,} comparisons. Use fewer sentences or systems.")
+        draft.parts.append((part, systems))
+    return draft
 
 
 def create_study(
@@ -93,97 +75,81 @@ def create_study(
     report: Report = silent,
     cancellation: Cancellation | None = None,
 ) -> Created:
-    file, request = draft.file, draft.request
-    sources = file.texts(file.source_column)
-    references = file.texts(file.reference_column, may_be_empty=True) if file.reference_column else [""] * len(sources)
-    outputs = _outputs(translator, draft, sources, report, cancellation)
-    items = [
-        Item(
-            f"s{index + 1:05d}-{fingerprint(draft.source, draft.target, source)[:8]}",
-            draft.source,
-            draft.target,
-            source,
-            reference,
-            {name: made.texts[index] for name, made in outputs.items()},
-        )
-        for index, (source, reference) in enumerate(zip(sources, references, strict=True))
-    ]
-    same = [is_identical for item in items for *_, is_identical in item.comparisons()]
-    if all(same):
-        raise InputError(f"{' and '.join(outputs)} give the same text for every sentence, so there is nothing to rate.")
-    made_by = {name: made.made_by for name, made in outputs.items()}
-    summary = store.create(Contents(Study(request.name, "own", request.design, made_by), items))
+    request, is_one = draft.request, len(draft.parts) == 1
+    items, made = list[Item](), dict[str, dict[str, MadeBy]]()
+    for part, systems in draft.parts:
 
-    notes = describe_file(translator, file, draft.source)
-    if unused := [column for column in file.other_columns if column not in draft.systems.values()]:
-        notes.append(f"Not used: the column(s) {', '.join(unused)}. To compare one, name it as a system.")
-    if any(same):
-        notes.append(f"In {sum(same):,} of {len(same):,} comparisons the outputs are the same. They count as ties.")
-    notes += dict.fromkeys(warning for made in made_by.values() for warning in made.get("warnings", ()))
+        def report_part(progress: Progress, pair: str = part.name) -> None:
+            report(progress if is_one else replace(progress, label=f"{pair}: {progress.label}"))
+
+        outputs = outputs_of(translator, part, systems, report_part, cancellation)
+        items += _items(part, outputs, request.design, "" if is_one else f"{part.name}/")
+        for name, own in outputs.items():
+            made.setdefault(name, {})[part.name] = own.made_by
+    made_by = {name: next(iter(by_pair.values())) if is_one else _joined(by_pair) for name, by_pair in made.items()}
+    notes = draft.notes + (_on_ties(items, list(made)) if request.design.protocol == "pairwise" else [])
+    summary = store.create(Contents(Study(request.name, "own", request.design, made_by), items))
+    if kept := dict.fromkeys(column for item in items for column in item.columns):
+        notes.append(f"Kept for the report: the column(s) {', '.join(kept)}. To compare one, name it as a system.")
+    notes += dict.fromkeys(warning for own in made_by.values() for warning in own.get("warnings", ()))
+    if (most := max(len(systems) for _, systems in draft.parts)) > 1:
+        notes.append(needs(request.design, Size.of([part for part, _ in draft.parts]), most))
     return Created(summary, notes)
 
 
-def describe_file(translator: Translator, file: SentenceFile, source: str) -> list[str]:
+def describe(translator: Translator, parts: Sequence[Part]) -> list[str]:
     """How the file was read, so that a misreading shows before anyone rates."""
-    sources, notes = file.texts(file.source_column), list(file.table.notes)
-    columns = f" from the column {file.source_column!r}" if len(file.table.columns) > 1 else ""
-    references = f", with references from {file.reference_column!r}" if file.reference_column else ""
-    notes.append(f"Read {len(sources):,} sentences{columns}{references}.")
-    found = translator.detect("\n".join(sources[:50]))
-    if found.is_sure and found.language and base_language(found.language) != base_language(source):
-        notes.append(f"The sentences look like {language_name(found.language)}, not {language_name(source)}.")
+    notes = list(parts[0].file.table.notes)
+    for part in parts:
+        file, source = part.file, part.pair[0]
+        sources, pair = file.texts(file.source_column), f" for {part.name}" * (len(parts) > 1)
+        columns = f" from the column {file.source_column!r}" if len(file.table.columns) > 1 else ""
+        references = f", with references from {file.reference_column!r}" if file.reference_column else ""
+        documents = f", in {len(set(part.documents())):,} documents" if part.document_column else ""
+        notes.append(f"Read {len(sources):,} sentences{pair}{columns}{references}{documents}.")
+        found = translator.detect("\n".join(sources[:50]))
+        if found.is_sure and found.language and base_language(found.language) != base_language(source):
+            notes.append(f"The sentences{pair} look like {language_name(found.language)}, not {language_name(source)}.")
     return notes
 
 
-def _system(translator: Translator, file: SentenceFile, given: str, via: str) -> tuple[str, System | str]:
-    columns = {plain_name(name): name for name in file.table.columns if name != file.source_column}
-    column = columns.get(plain_name(given.removeprefix(COLUMN)))
-    try:
-        name, choice = _route(translator, given.removeprefix("model:"), via)
-    except InputError as error:
-        if column:
-            return column, column
-        others = f" The file's other columns are {', '.join(columns.values())}." if columns else ""
-        raise InputError(f"{given[:80]!r} is not a route, a column or a model. {error}{others}") from None
-    if column and not given.startswith("model:"):
-        raise InputError(f"{given!r} is also a column of {file.name}. Write {COLUMN}{given} or model:{given}.")
-    return name, choice
-
-
-def _route(translator: Translator, given: str, via: str) -> tuple[str, System]:
-    if given.lower().startswith(VIA):
-        given, via = "bridged", parse_language(given[len(VIA) :])
-    if route := usual_routes(via).get(given.lower()):
-        return system_name(*route.via), route
-    if given.lower() == RECOMMENDED:
-        return RECOMMENDED, Recommended(via)
-    cards = tuple(translator.models.any_card(name) for name in given.split(","))
-    return " + ".join(card.name for card in cards), RouteRequest((via,) if len(cards) > 1 else (), cards)
-
-
-def _outputs(
-    translator: Translator, draft: Draft, sources: list[str], report: Report, cancellation: Cancellation | None
-) -> dict[str, Outputs]:
-    systems = draft.systems.values()
-    rivals = [
-        route for system in systems if isinstance(system, Recommended) for route in usual_routes(system.via).values()
-    ]
-    names = {system: name for name, system in draft.systems.items() if isinstance(system, RouteRequest)}
-    names |= {route: system_name(*route.via) for route in rivals}
-    routes, among = {name: route for route, name in names.items()}, [names[route] for route in rivals]
-    try:
-        pair = draft.source, draft.target
-        made = (
-            translate_all(translator, sources, pair, routes, report, cancellation, recommends_among=among)
-            if routes
-            else {}
+def _items(part: Part, outputs: Mapping[str, Outputs], design: Design, prefix: str) -> list[Item]:
+    file, documents = part.file, part.documents()
+    references = (
+        file.texts(file.reference_column, may_be_empty=True) if file.reference_column else [""] * len(documents)
+    )
+    compared = {own.made_by.get("column") for own in outputs.values()}
+    columns = {name: file.table.column(name) for name in part.further_columns if name not in compared}
+    tidy = str if design.protocol == "pairwise" else as_shown  # Spans count in the stored text, which raters then see.
+    return [
+        Item(
+            f"{prefix}s{index + 1:05d}-{fingerprint(*part.pair, source)[:8]}",
+            *part.pair,
+            source,
+            references[index],
+            {name: tidy(own.texts[index]) for name, own in outputs.items()},
+            documents[index],
+            {name: cells[index] for name, cells in columns.items() if cells[index]},
         )
-    except NoRouteError as error:
-        raise NoRouteError(f"{error} In that route's place, name a bridge, a model or a column as a system.") from None
+        for index, source in enumerate(file.texts(file.source_column))
+    ]
 
-    def outputs(system: System | str) -> Outputs:
-        if isinstance(system, str):
-            return Outputs(draft.file.texts(system), {"file": draft.file.name, "column": system})
-        return made[RECOMMENDED if isinstance(system, Recommended) else names[system]]
 
-    return {name: outputs(system) for name, system in draft.systems.items()}
+def _joined(by_pair: Mapping[str, MadeBy]) -> MadeBy:
+    joined: MadeBy = {}
+    for pair, own in by_pair.items():
+        steps, warnings, files = joined.get("steps", []), joined.get("warnings", []), joined.get("file", "").split(", ")
+        joined |= own
+        if "steps" in own:
+            joined["steps"] = [*steps, *({**step, "pair": pair} for step in own["steps"])]  # type: ignore[list-item]
+            joined["warnings"] = list(dict.fromkeys([*warnings, *own.get("warnings", ())]))
+        if "file" in own:
+            joined["file"] = ", ".join(dict.fromkeys(filter(None, [*files, own["file"]])))
+    return joined
+
+
+def _on_ties(items: Sequence[Item], systems: Sequence[str]) -> list[str]:
+    same = [is_identical for item in items for *_, is_identical in item.comparisons()]
+    if all(same):
+        raise InputError(f"{' and '.join(systems)} give the same text for every sentence, so there is nothing to rate.")
+    return [f"In {sum(same):,} of {len(same):,} comparisons the outputs are the same. They count as ties."] * any(same)

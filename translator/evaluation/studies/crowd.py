@@ -21,6 +21,22 @@ class Outcome:
     return_url: str  # Empty where the worker only copies the code.
 
 
+def crowd_of(completion_code: str, failure_code: str, return_url: str) -> Crowd | None:
+    """From what the owner has typed. `return_url` may be "prolific"."""
+    code, failure, address = completion_code.strip(), failure_code.strip(), return_url.strip()
+    if not code and (failure or address):
+        raise InputError("Crowd workers need a completion code.")
+    if not code:
+        return None
+    address = PROLIFIC_URL if address.casefold() == "prolific" else address
+    if address and not (address.startswith("https://") and "{code}" in address):
+        raise InputError("Send workers back to `prolific`, or to an https address with {code} in the code's place.")
+    crowd = Crowd(completion_code=code, return_url=address, **({"failure_code": failure} if failure else {}))
+    if crowd.failure_code == code:
+        raise InputError("The code for failed checks must differ from the completion code.")
+    return crowd
+
+
 def token_of(link: str, worker: str) -> str:
     """The same on any device, so that the platform's link resumes, and nobody is paid twice."""
     if not re.fullmatch(r"[\w.@+-]+", worker):

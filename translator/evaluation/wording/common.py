@@ -1,5 +1,6 @@
 """The tables that every protocol has."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -106,9 +107,13 @@ def systems(report: Report) -> Section:
 def _made_by(made_by: Mapping[str, Any]) -> str:
     if "column" in made_by:
         return f"The column {made_by['column']!r} of {made_by.get('file')}"
-    models = [f"{step.get('model')} {step.get('token') or ''}".strip() for step in made_by.get("steps", ())]
-    steps = " → ".join(models)
-    if "chosen_from" in made_by:
-        steps = f"Sentence by sentence, the better of {''.join(models[:1])} and {' → '.join(models[1:])}"
+    by_pair = defaultdict(list)
+    for step in made_by.get("steps", ()):
+        by_pair[step.get("pair")].append(f"{step.get('model')} {step.get('token') or ''}".strip())
+    routes = []
+    for pair, (first, *rest) in by_pair.items():
+        better = f"Sentence by sentence, the better of {first} and {' → '.join(rest)}"
+        routes.append(f"{pair}: " * bool(pair) + (better if "chosen_from" in made_by else " → ".join([first, *rest])))
+    steps = "; ".join(routes) or made_by.get("file", "")
     settings = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in made_by.get("settings", {}).items())
     return "\n".join(filter(None, [steps, settings, *made_by.get("warnings", ())]))

@@ -77,6 +77,11 @@ class ScoresPage:
         lines = write_records([row.to_dict() for row in self._kept.load(scores)[1].rows], form)
         return Response("".join(lines), media_type="application/octet-stream")
 
+    def paper(self, scores: str) -> Response:
+        from translator.evaluation.paper import bundle  # It brings Matplotlib.
+
+        return Response(bundle.zipped(bundle.of_scores(self._kept.load(scores)[1])), media_type="application/zip")
+
     def delete(self, scores: str) -> dict[str, Any]:
         self._kept.delete(scores)
         return {"go": {}, "say": "The scores are deleted."}
@@ -86,6 +91,7 @@ def build(translator: Translator, database: Database, jobs: Jobs, key: str | Non
     app, page = owner_app("scores", key), ScoresPage(translator, database, jobs)
     app.get("/view")(page.view)
     app.get("/export")(page.export)
+    app.get("/paper")(page.paper)
     app.post("/start")(page.start)
     app.post("/cancel")(page.cancel)
     app.post("/delete")(page.delete)

@@ -85,7 +85,8 @@ const notice = () => element("p", "", { className: "notice", role: "alert", hidd
 let previews = 0;
 async function preview(form) {
   const body = new FormData(form);
-  if (!body.get("file").name || !body.get("source") || !body.get("target")) return;
+  if (!body.get("file").name || !(body.get("pairs") || (body.get("source") && body.get("target")))) return;
+  body.delete("output");
   const turn = ++previews;
   try {
     const html = await (await ask("preview", { method: "POST", body })).text();
@@ -100,6 +101,7 @@ async function preview(form) {
       Object.assign(field, { checked, value });
       if (field.type === "checkbox" ? checked : value) field.closest("details")?.setAttribute("open", "");
     }
+    plan(form);
   } catch (error) {
     if (turn !== previews) return;
     $("#preview").replaceChildren(notice());
@@ -107,23 +109,42 @@ async function preview(form) {
   }
 }
 
+let plans = 0;
+async function plan(form) {
+  form.querySelector("[data-unless-pairwise]").hidden = form.elements.protocol.value === "pairwise";
+  const body = new FormData(form);
+  if (!body.has("size")) return;
+  const files = new Set(body.getAll("output").map(({ name }) => name.split(".")[0]));
+  body.set("systems", [...body.getAll("system"), ...files].filter(Boolean).length);
+  for (const name of ["file", "output"]) body.delete(name);
+  const turn = ++plans;
+  const answer = await ask("plan", { method: "POST", body }).then((reply) => reply.json(), (error) => ({ say: error.message }));
+  if (turn === plans && form.isConnected) Object.assign($("#plan"), { textContent: answer.say, hidden: false });
+}
+
 view.addEventListener("submit", (event) => {
   const form = event.target;
   event.preventDefault();
   if (!form.dataset.post) return;
   const place = form.querySelector(":scope > [role=alert]") ?? form.appendChild(notice());
-  post(form.dataset.post, new FormData(form), form.querySelector(".primary"), place);
+  const body = new FormData(form);
+  for (const [name, value] of [...body]) if (value.name === "") body.delete(name); // A field in which no file is chosen.
+  post(form.dataset.post, body, form.querySelector(".primary"), place);
 });
 
 view.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   const data = button?.dataset ?? {};
-  if (data.download) download(data).catch(fail);
+  if (data.download) {
+    button.disabled = true;
+    download(data).catch(fail).finally(() => (button.disabled = false));
+  }
   if (data.post && (!data.confirm || confirm(data.confirm))) post(data.post, null, button);
 });
 
 view.addEventListener("change", ({ target }) => {
   if (target.closest("[data-preview]")) preview(target.form);
+  else if (target.closest("[data-post=create]")) plan(target.form);
   if (target.closest("[data-filter]")) go(Object.fromEntries(new FormData(target.form)));
 });
 

@@ -1,0 +1,1 @@
+"""Tables, figures and a paragraph of method, as files for a paper."""
