@@ -9,7 +9,9 @@ TORCH := $(shell grep '^torch==' constraints.txt)
 run: $(VENV)/.runtime
 	$(VENV)/bin/translator serve --open $(ARGS)
 
+# Many tests start the translator anew, which would compile it each time where Python may not write its cache.
 test: $(VENV)/.development
+	$(VENV)/bin/python -m compileall -q translator
 	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.development

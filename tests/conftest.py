@@ -1,3 +1,4 @@
+import gc
 import hashlib
 import io
 import json
@@ -29,6 +30,29 @@ os.environ |= {"HF_ENDPOINT": HUB.url, "HF_HOME": HF_HOME.name, "OMP_NUM_THREADS
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+# What starts the translator as a process of its own, or needs real models or large data.
+SLOW_FIXTURES = {"process", "site", "installed", "test_data", "t5_given"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Also run the slow tests, as CI does.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_slow(item):
+        return SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("slow")
+
+    if not config.getoption("slow"):
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = [item for item in items if not is_slow(item)]
+
+
+def pytest_collection_finish():
+    """The libraries have made millions of objects by now, which each full collection would go through."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

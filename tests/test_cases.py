@@ -38,7 +38,7 @@ def skeleton(text):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-@pytest.mark.parametrize("models", ["starter", "stand_ins"])
+@pytest.mark.parametrize("models", ["starter", pytest.param("stand_ins", marks=pytest.mark.slow)])
 def test_case(request, models, case):
     translator, text = request.getfixturevalue(models), case["text"]
     result = translator.compare(text, case["target"], case["source"], format=case.get("format"))

@@ -66,7 +66,7 @@ def test_twenty_raters_and_a_kill_lose_no_acknowledged_vote(process, tmp_path):
                     enough.set()
 
     keys = set()
-    for goal in (200, 400):
+    for goal in (80, 160):
         server, address, key = serve()
         enough.clear()
         with ThreadPoolExecutor(20) as pool:

@@ -159,11 +159,11 @@ def test_the_rankings_intervals_cover_the_truth():
 
 
 @pytest.mark.parametrize("name", ["fre-eng", "fin-eng", "fre-eng.collapsed", "fin-eng.collapsed"])
-def test_wmt15_gives_the_published_kappas_and_clusters(test_data, store, name):
+def test_wmt15_gives_the_published_kappas_and_clusters(test_data, in_sqlite, name):
     folder, file = test_data / "corpora" / "judgements", f"wmt15.{name}.csv.gz"
     with (folder / file).open("rb") as stream:
-        store.add(read_judgements("wmt", file, stream))
-    report = build_report(store.load("wmt"))
+        in_sqlite.add(read_judgements("wmt", file, stream))
+    report = build_report(in_sqlite.load("wmt"))
     with (folder / "published-agreement.tsv").open() as lines:
         published = {row["kind"]: row for row in csv.DictReader(lines, delimiter="\t") if row["file"] == file}
     for kind, row in published.items():

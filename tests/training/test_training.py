@@ -279,6 +279,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_two_processes_share_the_batches_and_keep_the_same_weights(tmp_path):
     (tmp_path / "noting.py").write_text(NOTE_WEIGHTS)
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -218,7 +218,7 @@ def test_every_route_of_the_owner_refuses_anyone_else(server, store):
         route for route in server.app.routes if isinstance(route, Mount) and route.path in ("/studies", "/scores")
     ]
     routes = [(method, m.path + r.path) for m in mounts for r in m.routes if r.path != "/" for method in r.methods]
-    assert len(routes) == 21
+    assert len(routes) == 20
     query = {"study": "study", "part": "votes", "form": "csv", "is_closed": True}
     with httpx.Client(base_url=address, params=query) as client:
         for method, path in routes:

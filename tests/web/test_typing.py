@@ -12,6 +12,7 @@ from tests.support.models import ANSWER, BRIDGED, DIRECT, ENGLISH, QUESTION
 from tests.support.page import RECORD_TRAFFIC, columns_of
 from translator.cancellation import Cancellation
 from translator.errors import BusyError
+from translator.evaluation.studies.quick_votes import QuickVotes
 from translator.web import admission
 from translator.web.translate.page import Handlers
 
@@ -78,8 +79,8 @@ def test_a_view_that_answers_an_older_request_is_not_shown(learnt, visit, monkey
     assert (page.copied("Copy: Direct"), page.sentences("direct").all_inner_texts()) == (ENGLISH[1], [ENGLISH[1]])
 
 
-def test_of_two_requests_the_older_is_cancelled_whichever_arrives_first(learnt):
-    handlers, page = Handlers(learnt, SimpleNamespace(refusal=None), None, None), SimpleNamespace(session_hash="page")
+def test_of_two_requests_the_older_is_cancelled_whichever_arrives_first(learnt, store):
+    handlers, page = Handlers(learnt, QuickVotes(store.database, str), None, None), SimpleNamespace(session_hash="page")
     cancellations = [handlers._supersede(page, number) for number in (1, 3, 2)]
     assert [cancellation.is_cancelled for cancellation in cancellations] == [True, False, True]
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 import gradio as gr
+import matplotlib
 import uvicorn
 from fastapi import FastAPI, Response
 from starlette.middleware import Middleware
@@ -126,6 +127,7 @@ def _build(
     monitor: Monitor,
     owner_key: str | None,
 ) -> tuple[gr.Blocks, FastAPI]:
+    matplotlib.use("agg")  # Gradio asks at each event. Left to choose, it would try to open a window in the first.
     store, shelf = StudyStore(database), Shelf()
     calls = Calls(translator, limits, shelf)
     with gr.Blocks(title=TITLE, analytics_enabled=False) as page:
