@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
+import pytest
 
 from tests.support.models import ANSWER, DIRECT, ENGLISH, QUESTION, copy_model
 from tests.support.studies import Rater, make_study, store_at
@@ -113,4 +114,18 @@ def test_a_folder_makes_a_study_of_several_pairs_with_documents_columns_and_file
         6,
     ]
     assert command("study", "paper", "s", "--pair", "en-fr", "-o", tmp_path / "paper").returncode == 0
-    assert "for en-fr, through Spanish" in (tmp_path / "paper" / "method.txt").read_text(encoding="utf-8")
+    assert "en-fr: starter" in (tmp_path / "paper" / "tables" / "systems.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("given", "pairs"), [("set.tsv", "de-fr"), ("set.tsv", "de-fr,de-es"), ("set", "de-fr,de-es")])
+def test_sources_alone_are_enough_and_a_column_may_be_one_pairs(command, tmp_path, given, pairs):
+    columns = {"de": "Hallo.", "x.de-fr": "Salut.", "y.de-fr": "Allô.", "y.de-es": "Hola.", "comet_x.de-fr": "0.5"}
+    (tmp_path / "set.tsv").write_text("\n".join(map("\t".join, (columns, columns.values()))), encoding="utf-8")
+    (tmp_path / "set").mkdir()
+    for name, text in columns.items():
+        (tmp_path / "set" / f"{name}.txt").write_text(text, encoding="utf-8")
+    options = ("--pairs", pairs, "--protocol", "esa", "--system", "x", "--system", "y")
+    assert command("study", "create", "s", tmp_path / given, *options).returncode == 0
+    *others, item = store_at(tmp_path / "home").load("s").items
+    assert (item.outputs, item.columns["comet_x"]) == ({"x": "Salut.", "y": "Allô."}, "0.5")
+    assert [(own.outputs, own.columns) for own in others] == [({"y": "Hola."}, {})] * ("es" in pairs)

@@ -9,9 +9,10 @@ from lxml import etree
 from pypdfium2 import PdfDocument
 
 from tests.support.studies import make_items, votes_of
-from translator.evaluation.paper import bundle, latex
+from translator.evaluation.paper import bundle, latex, method
 from translator.evaluation.records import Assessment, Contents, Design, Span, Study, Vote
 from translator.evaluation.reporting import Reports
+from translator.evaluation.statistics.report import build_report
 
 ODD = r"=R&D_50% $x^2$ \input{a}"
 MADE = {"steps": [{"model": "org/opus-mt-de-fr", "sha256": "ab" * 32}], "settings": {"beam_size": 4}}
@@ -39,12 +40,19 @@ def files(request, in_sqlite):
 def test_tables_figures_and_the_method_say_what_the_study_found(files):
     header, *rows = csv.reader(io.StringIO(files["tables/ranking.csv"].decode("utf-8-sig")))
     assert [(row[1], float(row[header.index("MQM")])) for row in rows] == [(f"'{ODD}", 0), ("poor", 5)]
+    assert (header[3:5], rows[1][3:5]) == (["95% interval (1)", "95% interval (2)"], ["5.0", "5.0"])
     assert {name[:-4] for name in files if name.endswith(".csv")} == {
         name[:-4] for name in files if name.startswith("tables/") and name.endswith(".tex")
     }
     assert etree.fromstring(files["figures/errors-de-fr.svg"]).tag.endswith("svg")
     assert ODD in PdfDocument(files["figures/ranking-de-fr.pdf"])[0].get_textpage().get_text_range()
-    facts = ("German to French", "45 segments", "90 ratings; 1 rater ", "opus-mt-de-fr (SHA-256 abababab)", "tok:13a")
+    facts = (
+        "German to French",
+        "1 rater judged 45 of 45 segments",
+        "90 ratings",
+        "opus-mt-de-fr (SHA-256 abababab)",
+        "tok:13a",
+    )
     assert [fact for fact in facts if fact not in files["method.txt"].decode()] == []
 
 
@@ -57,6 +65,17 @@ def test_the_latex_compiles_and_what_people_wrote_stays_text(files, tmp_path):
     assert log.returncode == 0, log.stdout[-1_000:]
     text = "".join(page.get_textpage().get_text_range() for page in PdfDocument(tmp_path / "all-results.pdf"))
     assert (r"\input{a}" in text, "Comments, continued" in text) == (True, True)
+
+
+def test_the_method_names_only_what_was_rated():
+    made = {"steps": [{"model": "m-de", "pair": "de-fr"}, {"model": "m-cs", "pair": "cs-ru"}]}
+    items = make_items(5, ("good", "poor", "unrated")) + make_items(5, pair=("cs", "ru"))
+    contents = Contents(Study("s", "own", systems={"good": made}), items)
+    assert method.of_study(build_report(contents), contents).startswith("Nothing has been rated")
+    contents = replace(contents, votes=votes_of((items[0].key, "Kim", "good", "poor", "a")))
+    paragraph = method.of_study(build_report(contents), contents)
+    facts = ("2 systems", "judged 1 of 5 segments", "m-de for de-fr", "Czech", "m-cs", "further")
+    assert [fact in paragraph for fact in facts] == [True] * 3 + [False] * 3
 
 
 def test_hyphens_stay_hyphens():

@@ -155,6 +155,16 @@ def test_a_damaged_copy_always_differs(text, donors):
     assert damage(text, donors, random.Random(0)) != text
 
 
+def test_chinese_with_a_space_in_it_is_damaged_by_character():
+    text = "AM 的全体成员担心这会让他们看起来像木偶。"
+    damaged = damage(text, ["今天下午有很多游客来到这座城市的老港口参观。"], random.Random(0))
+    assert (len(damaged), damaged[:9], sum(map(str.__ne__, text, damaged)) > len(text[:-1]) / 2) == (
+        len(text),
+        text[:9],
+        True,
+    )
+
+
 def test_a_damaged_copy_keeps_its_looks():
     damaged = damage("Le chat dort sous la table ?", ["Nous mangeons du pain très frais."], random.Random(0)).split()
     assert (damaged[:2], damaged[-1], len(damaged)) == (["Le", "chat"], "?", 7)

@@ -109,11 +109,11 @@ def test_intervals_cover_the_truth_where_a_documents_segments_are_alike():
 def test_agreement_on_spans_is_by_character():
     first = rating(0, "x", 50, Span(0, 4, "minor"), Span(2, 6, "major"), Span(None, None, "major"))
     other = rating(0, "x", 50, Span(4, 8, "minor"), Span(0, 2, "minor", in_source=True), rater="s")
-    found = report_of([first, other]).agreement
+    (found,) = report_of([first, other]).agreement
     assert found.between.span_f1 == pytest.approx(2 * 2 / (6 + 6))
     assert (found.between.alpha, found.between.alpha_reason) == (None, "all scores are the same")
     assert (found.within.span_f1, found.within.span_reason) == (None, "no rating was repeated")
-    assert report_of([first, other, replace(first, kind="repeat")]).agreement.within.span_f1 == 1
+    assert report_of([first, other, replace(first, kind="repeat")]).agreement[0].within.span_f1 == 1
 
 
 def test_errors_are_counted_by_kind_and_add_up_to_the_score():

@@ -75,7 +75,7 @@ def test_an_esa_study_of_two_pairs_and_two_raters_through_to_the_paper(address, 
     with zipfile.ZipFile(downloaded(owner, "Report as LaTeX and figures")) as paper:
         assert {"figures/ranking-fr-de.pdf", "figures/errors-de-fr.svg", "tables/breakdown.csv"} <= {*paper.namelist()}
         assert "de-fr & reference & 90.0" in paper.read("tables/ranking.tex").decode()
-        assert "12 segments in 4 documents" in paper.read("method.txt").decode()
+        assert "1 rater judged 6 of 6 segments, in 2 documents" in paper.read("method.txt").decode()
     votes = downloaded(owner, "Votes as CSV")
 
     public = f"{address}reports/?study=wombat"

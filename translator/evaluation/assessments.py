@@ -16,6 +16,7 @@ MQM_CATEGORIES = (
     SOURCE_ERROR, NON_TRANSLATION,
 )  # fmt: skip
 IN_SOURCE = (OMISSION, SOURCE_ERROR)
+_POOR_SCORE = 33  # The anchor for "some meaning kept".
 _WEIGHTS = {"neutral": 0, "minor": 1, "major": 5, "critical": 5}
 
 
@@ -64,7 +65,8 @@ def check_outcomes(votes: Sequence[Vote]) -> list[bool]:
         if not sides:
             outcomes.append(vote.winner is not None and vote.choice != vote.damaged_side)
         elif intact := sides.get(False, firsts.get((vote.item, vote.system_a))):
-            outcomes.append(_is_worse(sides[True], intact))
+            is_worse = quality(sides[True]) < quality(intact)
+            outcomes += [is_worse] * (is_worse or not (_is_poor(intact) and _is_poor(sides[True])))
     return outcomes
 
 
@@ -72,9 +74,6 @@ def fails_checks(outcomes: Sequence[bool]) -> bool:
     return 3 * outcomes.count(False) > len(outcomes)
 
 
-def _is_worse(damaged: Assessment, intact: Assessment) -> bool:
-    """In MQM one span may cover all the damage, and weigh less than the errors that it has replaced."""
-    has_major = damaged.score is None and penalty(damaged) >= _WEIGHTS["major"]
-    return quality(damaged) < quality(intact) or (
-        has_major and penalty(intact) >= _WEIGHTS["major"] and damaged != intact
-    )
+def _is_poor(assessment: Assessment) -> bool:
+    """Between two poor texts a check proves nothing, and does not count."""
+    return penalty(assessment) >= _WEIGHTS["major"] if assessment.score is None else assessment.score < _POOR_SCORE

@@ -103,6 +103,10 @@ class Item:
     def pair(self) -> str:
         return f"{self.source_language}-{self.target_language}"
 
+    @property
+    def domain(self) -> str:
+        return next((value.strip() for name, value in self.columns.items() if name.strip().casefold() == "domain"), "")
+
     def comparisons(self) -> Iterator[tuple[str, str, bool]]:
         """Each two systems, in alphabetical order, and whether a rater would see the same text from both."""
         shown = {system: as_shown(text) for system, text in self.outputs.items()}

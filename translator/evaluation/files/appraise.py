@@ -148,7 +148,7 @@ def _code(tag: str) -> str:
 def _document_name(item: Item, number: int) -> str:
     """The format has a place for the domain only there."""
     name = (item.document or f"segment-{number}").replace("#", "_")
-    domain, stated = item.columns.get("domain", "").replace("_", "-"), _DOMAIN.match(name)
+    domain, stated = item.domain.replace("_", "-"), _DOMAIN.match(name)
     if domain and not (stated and stated[1] == domain):
         return f"test-{item.source_language.split('-')[0]}-{domain}_{name}"
     return name

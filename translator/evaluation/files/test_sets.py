@@ -30,26 +30,30 @@ def left_out_note(column: str) -> str:
     return f"Left out the column {column!r}, which is no language of any model."
 
 
-def read_test_set(path: Path, known: Collection[str]) -> MultiwaySet:
-    """`known` has the languages of the models, which tells "de" from a column or file that is named otherwise."""
+def read_test_set(path: Path, known: Collection[str], pairs: Collection[str] = ()) -> MultiwaySet:
+    """`known` has the languages of the models, which tells "de" from a column or file that is named otherwise.
+
+    A study gives its `pairs`. One language is then enough, and a file whose name ends in a pair is a further column.
+    """
     if not path.is_dir():
-        return from_uploads([read_file(path)], known)
+        return from_uploads([read_file(path)], known, pairs)
     try:
         files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     uploads = [read_file(file) if language_of_file(file.name, known) else _if_readable(file) for file in files]
-    return _from_aligned(path.resolve().name, uploads, known)
+    return _from_aligned(path.resolve().name, uploads, known, pairs)
 
 
-def from_uploads(uploads: Sequence[Upload], known: Collection[str]) -> MultiwaySet:
+def from_uploads(uploads: Sequence[Upload], known: Collection[str], pairs: Collection[str] = ()) -> MultiwaySet:
     if len(uploads) != 1:
-        return _from_aligned("the aligned files", uploads, known)
+        return _from_aligned("the aligned files", uploads, known, pairs)
     upload = uploads[0]
 
     def score(cells: list[str]) -> int:
-        count = len({language_of_label(cell, known) for cell in cells} - {None})
-        return count if count > 1 else 0
+        languages = {language_of_label(cell, known) for cell in cells} - {None}
+        is_source = any(pair.startswith(f"{language}-") for pair in pairs for language in languages)
+        return len(languages) if len(languages) > 1 or is_source else 0
 
     try:
         table = read_table(upload, score)
@@ -74,14 +78,15 @@ def from_uploads(uploads: Sequence[Upload], known: Collection[str]) -> MultiwayS
             raise InputError(f"{upload.name} has two columns for {language}. Keep one of them.")
         else:
             texts[language] = checked_column(upload.name, table, column, may_be_empty=True)
-    return _of_two_or_more(MultiwaySet(upload.name, texts, list(table.notes), columns))
+    return _with_languages(MultiwaySet(upload.name, texts, list(table.notes), columns), pairs)
 
 
-def _from_aligned(name: str, uploads: Sequence[Upload], known: Collection[str]) -> MultiwaySet:
+def _from_aligned(name: str, uploads: Sequence[Upload], known: Collection[str], pairs: Collection[str]) -> MultiwaySet:
     texts: dict[str, list[str]] = {}
     names: dict[str, str] = {}
+    endings = tuple(f".{pair.lower()}" for pair in pairs)
     for upload in uploads:
-        if not (language := language_of_file(upload.name, known)):
+        if _stem(upload).lower().endswith(endings) or not (language := language_of_file(upload.name, known)):
             continue
         if language in texts:
             raise InputError(f"Both {names[language]} and {upload.name} are in {language}. Keep one of them.")
@@ -99,13 +104,16 @@ def _from_aligned(name: str, uploads: Sequence[Upload], known: Collection[str]) 
     columns: dict[str, list[str]] = {}
     left_out, count = [], max(map(len, texts.values()), default=0)
     for upload in (upload for upload in uploads if upload.name not in names.values()):
-        stem = PurePath(upload.name.removesuffix(".gz")).stem
-        if stem not in columns and len(cells := _cells(upload)) == count:
+        if (stem := _stem(upload)) not in columns and len(cells := _cells(upload)) == count:
             columns[stem] = cells
         else:
             left_out.append(upload.name)
     note = f"Left out, with no language in the name, as in de.txt, and no line for each sentence: {quoted(left_out)}."
-    return _of_two_or_more(MultiwaySet(name, texts, [note] * bool(left_out), columns))
+    return _with_languages(MultiwaySet(name, texts, [note] * bool(left_out), columns), pairs)
+
+
+def _stem(upload: Upload) -> str:
+    return PurePath(upload.name.removesuffix(".gz")).stem
 
 
 def _if_readable(file: Path) -> Upload:
@@ -126,8 +134,8 @@ def _cells(upload: Upload) -> list[str]:
     return []
 
 
-def _of_two_or_more(test_set: MultiwaySet) -> MultiwaySet:
-    if len(test_set.texts) < 2:
+def _with_languages(test_set: MultiwaySet, pairs: Collection[str]) -> MultiwaySet:
+    if len(test_set.texts) < (1 if pairs else 2):
         raise InputError(
             f"There are fewer than two languages in {test_set.name}. "
             "Name each file or column by its language, such as de.txt, test.fr or 'es'."

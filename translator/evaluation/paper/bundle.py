@@ -1,7 +1,6 @@
 """All the files for a paper, by their paths, and saving them as a folder or an archive."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,8 +8,7 @@ from pathlib import Path
 from translator import outputs
 from translator.evaluation import score_tables, wording
 from translator.evaluation.contrastive.results import ContrastiveEvaluation
-from translator.evaluation.files.writing import write_table
-from translator.evaluation.paper import figures, latex, method
+from translator.evaluation.paper import figures, latex, method, spreadsheet
 from translator.evaluation.paper.drawing import Drawing
 from translator.evaluation.records import Contents
 from translator.evaluation.scoring import Evaluation
@@ -42,15 +40,8 @@ def _files(title: str, paragraph: str, tables: Sequence[wording.Section], drawin
     texts = {"method.txt": f"{paragraph}\n", "method.tex": f"{latex.escaped(paragraph)}\n"}
     for table in tables:
         texts[f"tables/{table.key}.tex"] = latex.table(table)
-        texts[f"tables/{table.key}.csv"] = "".join(write_table(table.columns, (map(_value, row) for row in table.rows)))
+        texts[f"tables/{table.key}.csv"] = spreadsheet.table(table)
     drawings = list(drawings)
     texts["all-results.tex"] = latex.document(title, [t.key for t in tables], [(d.name, d.caption) for d in drawings])
     pictures = {f"figures/{own.name}.{form}": file for own in drawings for form, file in own.files().items()}
     return {name: text.encode() for name, text in texts.items()} | pictures
-
-
-def _value(cell: object) -> object:
-    """A figure becomes a number, which a spreadsheet can add up."""
-    if not re.fullmatch(r"[+-]?(0|[1-9]\d{0,2}(,\d{3})*)(\.\d+)?", text := str(cell)):
-        return text
-    return (float if "." in text else int)(text.replace(",", ""))

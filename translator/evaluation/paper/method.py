@@ -1,12 +1,13 @@
 """A paragraph that says what was done, with models, counts and signatures."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from translator import __version__
 from translator.evaluation.contrastive.results import ContrastiveEvaluation
-from translator.evaluation.records import Contents, Design, MadeBy, fingerprint
+from translator.evaluation.records import Contents, Design, Item, MadeBy, Vote, fingerprint
 from translator.evaluation.scoring import METRIC_NAMES, Evaluation
+from translator.evaluation.statistics.selection import select
 from translator.evaluation.statistics.span_report import SpanReport
 from translator.evaluation.wording import Report, shortened
 from translator.languages import language_name
@@ -23,20 +24,20 @@ _TOOL = f"Side-by-Side Translator {__version__}"
 
 def of_study(report: Report, contents: Contents) -> str:
     study, pair = contents.study, report.method["pair"]
-    items = [item for item in contents.items if not pair or item.pair == pair]
-    pairs = _listed(
-        sorted({f"{language_name(i.source_language)} to {language_name(i.target_language)}" for i in items})
-    )
-    documents = len({(item.pair, item.document) for item in items if item.document})
-    named = [*(name for item in items for name in item.outputs), *(own.system for own in report.ranking)]
-    systems = list(dict.fromkeys(named))
+    left_out = {rater.rater for rater in report.raters if rater.flag and report.method["without_flagged"]}
+    if not (chosen := select(contents, pair, left_out)).firsts:
+        return "Nothing has been rated yet, so there is no method to describe."
+    by_pair = defaultdict(list)
+    for vote in chosen.firsts:
+        by_pair[chosen.items[vote.item].pair].append(vote)
+    names = (name for vote in chosen.firsts for name in (vote.system_a, vote.system_b) if name)
+    systems = sorted({own for name in names for own in (name.split("+") if study.origin == "wmt" else [name])})
+    has_documents = any(item.document for item in chosen.items.values())
     sentences = [
-        f"We evaluated {_count(len(systems), 'system')} from {pairs} by {_PROTOCOLS[report.protocol]}.",
-        f"The test set has {_count(len(items), 'segment')}"
-        + f" in {_count(documents, 'document')}" * bool(documents)
-        + ".",
-        *(made_by(name, study.systems[name], pair) for name in systems if name in study.systems),
-        _procedure(study.design, bool(documents)) if study.origin == "own" else _ORIGINS[study.origin],
+        f"We evaluated {_count(len(systems), 'system')} by {_PROTOCOLS[report.protocol]}.",
+        *(_coverage(votes, chosen.items) for _, votes in sorted(by_pair.items())),
+        *(made_by(name, study.systems[name], by_pair) for name in systems if name in study.systems),
+        _procedure(study.design, has_documents) if study.origin == "own" else _ORIGINS[study.origin],
         *_raters(report),
         _statistics(report),
         *_signatures(
@@ -48,7 +49,7 @@ def of_study(report: Report, contents: Contents) -> str:
 
 
 def of_scores(result: Evaluation | ContrastiveEvaluation) -> str:
-    made = [f"For {row.source}-{row.target}: {made_by(row.route, row.made_by, None)}" for row in result.rows]
+    made = [f"For {row.source}-{row.target}: {made_by(row.route, row.made_by)}" for row in result.rows]
     if isinstance(result, ContrastiveEvaluation):
         how = [
             "An output counts as right if it matches the reference of its source's variant alone, and as wrong if it "
@@ -60,13 +61,17 @@ def of_scores(result: Evaluation | ContrastiveEvaluation) -> str:
         sizes = {row.scores.sentences for row in result.rows}
     size = " to ".join(f"{count:,}" for count in sorted({min(sizes), max(sizes)}))
     return " ".join(
-        [f"We scored {size} sentences of {result.test_set} for each language pair, with {_TOOL}.", *made, *how]
+        [
+            f"We scored {size} sentence{'s' * (size != '1')} of {result.test_set} for each language pair, with {_TOOL}.",
+            *made,
+            *how,
+        ]
     )
 
 
-def made_by(name: str, made: MadeBy, pair: str | None) -> str:
+def made_by(name: str, made: MadeBy, pairs: Collection[str] = ()) -> str:
     if "steps" not in made:
-        return f"The output of “{name}” was given in {made.get('file', 'a file')}."
+        return f"The output of “{name}” was given in a file."
     if rivals := made.get("chosen_from"):
         return f"“{name}” takes the better of {_listed(rivals)} for each sentence, by the models' own scores."
     by_pair = defaultdict(list)
@@ -74,9 +79,7 @@ def made_by(name: str, made: MadeBy, pair: str | None) -> str:
         checksum = f" (SHA-256 {digest[:8]})" if (digest := step.get("sha256")) else ""
         by_pair[step.get("pair", "")].append(f"{step['model']}{checksum}")
     routes = (
-        " then ".join(steps) + f" for {own}" * bool(own)
-        for own, steps in by_pair.items()
-        if not (pair and own) or own == pair
+        " then ".join(steps) + f" for {own}" * bool(own) for own, steps in by_pair.items() if not own or own in pairs
     )
     bridge = f", through {language_name(via)}" if (via := made.get("via")) else ""
     settings = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in made.get("settings", {}).items())
@@ -90,6 +93,19 @@ _ORIGINS = {
 }
 
 
+def _coverage(votes: Sequence[Vote], items: Mapping[str, Item]) -> str:
+    """Of one language pair."""
+    first = items[votes[0].item]
+    every, rated = [item for item in items.values() if item.pair == first.pair], [items[vote.item] for vote in votes]
+    keys, documents = ({getattr(item, name) for item in rated} - {""} for name in ("key", "document"))
+    return (
+        f"From {language_name(first.source_language)} to {language_name(first.target_language)}, "
+        f"{_count(len({vote.rater for vote in votes}), 'rater')} judged {len(keys):,} of {_count(len(every), 'segment')}"
+        + f", in {_count(len(documents), 'document')}" * bool(documents)
+        + "."
+    )
+
+
 def _procedure(design: Design, has_documents: bool) -> str:
     shown = "two outputs side by side, in random order," if design.shows_two else "one output at a time,"
     order = "document by document" if has_documents else "sentence by sentence"
@@ -101,12 +117,10 @@ def _procedure(design: Design, has_documents: bool) -> str:
 def _raters(report: Report) -> Iterator[str]:
     aside, flagged = report.set_aside, sum(bool(rater.flag) for rater in report.raters)
     given = _count(report.ratings, "rating") if isinstance(report, SpanReport) else _count(report.votes, "vote")
-    yield f"The results rest on {given}; {_count(len(report.raters), 'rater')} took part."
-    if aside.repeats or aside.checks:
-        yield (
-            f"{_count(aside.repeats, 'repeated task')} and {_count(aside.checks, 'attention check')} with a damaged "
-            "output served for quality control only."
-        )
+    yield f"The results rest on {given}."
+    counts = {"repeated task": aside.repeats, "attention check": aside.checks}
+    if extras := [_count(count, kind) for kind, count in counts.items() if count]:
+        yield f"A further {_listed(extras)} served for quality control only."
     if flagged:
         fate = "left out" if report.method["without_flagged"] else "kept"
         yield f"The work of {_count(flagged, 'rater')} was flagged for missed checks or haste, and {fate}."
@@ -116,9 +130,10 @@ def _statistics(report: Report) -> str:
     method = report.method
     if not isinstance(report, SpanReport):
         return (
-            "Shares have Wilson intervals with the sentence as the unit. Two systems are compared by an exact "
-            "sign-flip test over sentences, with Holm’s correction within a language pair."
-            + f" Ranks are from a Bradley-Terry model, with {method['resamples']:,} resamples."
+            f"Shares have Wilson intervals with the {method['unit']} as the unit. Two systems are compared by an exact "
+            f"sign-flip test over {method['unit']}s, with Holm’s correction within a language pair."
+            + " Identical outputs were not rated, and count as ties." * any(own.identical for own in report.matches)
+            + f" Ranks are from one Bradley-Terry model over all these votes, with {method['resamples']:,} resamples."
             * (len(report.ranking) > 2)
         )
     units = " or ".join(sorted(set(method["resampled"].values()))) or "segments"

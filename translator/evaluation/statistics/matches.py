@@ -34,7 +34,7 @@ def matches(tallied: pd.DataFrame) -> list[Match]:
     found: list[Match] = []
     for pair, of_pair in tallied.groupby("pair"):
         groups = [rows for _, rows in of_pair.groupby(["first", "second"])]
-        p_values = [sign_flip_test(rows["wins"] - rows["losses"]) for rows in groups]
+        p_values = [sign_flip_test((rows["wins"] - rows["losses"]).groupby(rows["unit"]).sum()) for rows in groups]
         found += map(_match, [str(pair)] * len(groups), groups, p_values, holm(p_values))
     return found
 
@@ -44,9 +44,10 @@ def _match(pair: str, rows: pd.DataFrame, p_value: float, p_adjusted: float) -> 
     wins, losses, ties = rows["wins"], rows["losses"], rows["ties"] + rows["identical_ties"]
     if losses.sum() > wins.sum():
         system, opponent, wins, losses = opponent, system, losses, wins
+    sentences, decided = int((wins + losses + rows["ties"] > 0).sum()), int((wins + losses > 0).sum())
+    wins, losses, ties = (counts.groupby(rows["unit"]).sum() for counts in (wins, losses, ties))
     total = wins + ties + losses
     preference, tie_share = share(wins, wins + losses), share(ties, total)
-    sentences, decided = int((wins + losses + rows["ties"] > 0).sum()), int((wins + losses > 0).sum())
     winner, both = None, " and ".join(sorted([system, opponent]))
     if sentences < FEWEST_SENTENCES:
         verdict = f"Too few votes to compare {both} for {pair}: {sentences} of the {FEWEST_SENTENCES} sentences needed."

@@ -13,7 +13,7 @@ import pandas as pd
 from sacrebleu.metrics.chrf import CHRF
 from scipy import stats
 
-from translator.evaluation.records import Item, Vote, fingerprint
+from translator.evaluation.records import Item, Vote, as_shown, fingerprint
 from translator.evaluation.statistics.columns import MetricScores, metric_columns
 from translator.evaluation.statistics.segments import Floats, Segments
 
@@ -142,7 +142,14 @@ def _metrics(items: Sequence[Item], rated: Collection[tuple[str, str]], is_patie
 def _sentence_chrf(items: Sequence[Item], rated: Collection[tuple[str, str]], is_patient: bool) -> MetricScores:
     """In a hurry, all or nothing, so that no two views of a study give different figures. Else a fixed sample."""
     drawn = sorted((item for item in items if item.reference), key=lambda item: fingerprint(item.key))
-    texts = [{system: text for system, text in item.outputs.items() if (item.key, system) in rated} for item in drawn]
+    # A system that is the reference would be scored against itself.
+    others = {
+        name for item in drawn for name, text in item.outputs.items() if as_shown(text) != as_shown(item.reference)
+    }
+    texts = [
+        {name: text for name, text in item.outputs.items() if name in others and (item.key, name) in rated}
+        for item in drawn
+    ]
     lengths = np.cumsum([sum(map(len, own.values())) for own in texts])
     if not is_patient and (lengths > _CHRF_AT_ONCE).any():
         return {}

@@ -80,7 +80,7 @@ def plan(
     _check("The number of sentences in a document", document_length, 1, LONGEST_DOCUMENT)
     matches = math.comb(systems, 2)
     if design.protocol == "pairwise":
-        segments = _segments_for_votes(difference / 100, matches, power)
+        segments = _segments_for_votes(difference / 100, matches, document_length, power)
     else:
         segments = _segments_for_scores(scale, difference, document_length, power)
 
@@ -108,10 +108,11 @@ def _check(name: str, value: float, least: float, most: float) -> None:
         raise InputError(f"{name} must be from {least:,g} to {most:,g}, and not {value}.")
 
 
-def _segments_for_votes(lead: float, matches: int, power: float) -> int:
+def _segments_for_votes(lead: float, matches: int, length: float, power: float) -> int:
     """The sign test, at the strictest of Holm's levels. The last term allows for wins being whole numbers."""
     decided = ((_z(1 - _ALPHA / 2 / matches) / 2 + _z(power) * math.sqrt(0.25 - lead**2)) / lead) ** 2 + 1 / lead
-    return math.ceil(max(decided, FEWEST_SENTENCES) / (1 - _TIES))
+    alone = max(decided, FEWEST_SENTENCES) / (1 - _TIES)
+    return math.ceil(max(alone * (1 + (length - 1) * _SCALES["esa"].likeness), FEWEST_SENTENCES * length))
 
 
 def _segments_for_scores(scale: _Scale, difference: float, length: float, power: float) -> int:
@@ -134,7 +135,7 @@ def _assumptions(protocol: Protocol, seconds: float, length: float) -> tuple[str
     if protocol == "pairwise":
         return (
             f"{_TIES:.0%} of the votes are ties, as in {scale.origin}.",
-            "Sentences with identical outputs come on top, and votes within a document are taken as independent.",
+            "Sentences with identical outputs come on top. A document's votes are taken to be as alike as ESA scores.",
             f"A vote takes {seconds:g} seconds. That is a guess.",
         )
     return (

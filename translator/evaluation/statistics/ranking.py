@@ -1,4 +1,4 @@
-"""A Bradley-Terry ranking, with intervals from resampling sentences."""
+"""A Bradley-Terry ranking, with intervals from resampling sentences or documents."""
 
 from dataclasses import dataclass
 
@@ -54,15 +54,15 @@ def _well_attested(tallied: pd.DataFrame) -> pd.DataFrame:
 
 def _rank_group(tallied: pd.DataFrame, group: int, resamples: int) -> list[Rank]:
     systems = pd.Index(sorted({*tallied["first"], *tallied["second"]}))
-    sentence = tallied.groupby(["pair", "sentence"]).ngroup().to_numpy()
+    unit = tallied.groupby(["pair", "unit"]).ngroup().to_numpy()
     match = tallied.groupby(["first", "second"]).ngroup().to_numpy()
     opponents = sorted(set(zip(tallied["first"], tallied["second"], strict=True)))
     half_ties = (tallied["ties"] + tallied["identical_ties"]) / 2
-    # Points by sentence: for each match those of its first system, then for each those of its second.
+    # Points by unit: for each match those of its first system, then for each those of its second.
     points = sparse.csr_array(
         (
             np.concatenate([tallied["wins"] + half_ties, tallied["losses"] + half_ties]),
-            (np.concatenate([match, match + len(opponents)]), np.concatenate([sentence, sentence])),
+            (np.concatenate([match, match + len(opponents)]), np.concatenate([unit, unit])),
         )
     )
     firsts, seconds = (list(side) for side in zip(*opponents, strict=True))
@@ -79,19 +79,19 @@ def _rank_group(tallied: pd.DataFrame, group: int, resamples: int) -> list[Rank]
 
     # Half a win and half a loss for each system keep an unbeaten one finite. Drawing them anew for each resample
     # keeps its interval from shrinking to a point.
-    sentences, prior = points.shape[1], len(systems) / (4 * len(opponents))
+    units, prior = points.shape[1], len(systems) / (4 * len(opponents))
     chance = np.random.default_rng(SEED)
-    estimate = fit(points @ np.ones(sentences) + prior)
+    estimate = fit(points @ np.ones(units) + prior)
     draws = np.array(
         [
             fit(
-                points @ np.bincount(chance.integers(sentences, size=sentences), minlength=sentences)
+                points @ np.bincount(chance.integers(units, size=units), minlength=units)
                 + np.maximum(chance.gamma(prior, size=len(winners)), prior / 100)
             )
             for _ in range(resamples)
         ]
     )
-    tail = float(stats.norm.sf(small_sample_z(sentences)))
+    tail = float(stats.norm.sf(small_sample_z(max(2, units))))
     low, high = np.quantile(draws, (tail, 1 - tail), axis=0)
     places = (-draws).argsort(axis=1).argsort(axis=1) + 1
     best, worst = np.quantile(places, (tail, 1 - tail), axis=0, method="nearest")

@@ -1,16 +1,16 @@
 """How each rater worked, and whether raters favour a side."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from scipy import stats
+import numpy as np
 
 from translator.evaluation.assessments import assessed, check_outcomes, fails_checks
-from translator.evaluation.records import Protocol, Vote
+from translator.evaluation.records import Item, Protocol, Vote
 from translator.evaluation.statistics.segments import score_of
-from translator.evaluation.statistics.shares import LEVEL, Share
+from translator.evaluation.statistics.shares import Share, share, sign_flip_test
 
 _TOO_FAST_SECONDS, _TIMED_VOTES = 1.0, 10
 
@@ -106,11 +106,12 @@ def _span_rater(votes: Sequence[Vote], protocol: Protocol) -> SpanRater:
     )
 
 
-def side_bias(votes: Sequence[Vote]) -> SideBias | None:
-    """Sides are drawn for each vote, so here votes are independent."""
-    chose_a, chose_b = (sum(vote.choice == side for vote in votes) for side in "ab")
-    if not chose_a + chose_b:
-        return None
-    test = stats.binomtest(chose_a, chose_a + chose_b)
-    low, high = test.proportion_ci(LEVEL, method="wilson")
-    return SideBias(chose_a, chose_b, Share(float(test.statistic), float(low), float(high)), float(test.pvalue))
+def side_bias(items: Mapping[str, Item], votes: Sequence[Vote]) -> SideBias | None:
+    """The unit is what sides were drawn for: a vote, or a document as one rater got it."""
+    drawn: dict[object, Counter[str]] = defaultdict(Counter)
+    for vote in (vote for vote in votes if vote.winner):
+        item = items[vote.item]
+        drawn[vote.rater, item.pair, item.document or vote.id, vote.system_a, vote.system_b][vote.choice] += 1
+    a, b = (np.array([unit[side] for unit in drawn.values()]) for side in "ab")
+    share_a = share(a, a + b)
+    return SideBias(int(a.sum()), int(b.sum()), share_a, sign_flip_test(a - b)) if share_a else None

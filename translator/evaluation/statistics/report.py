@@ -96,7 +96,9 @@ def build_report(
         matches=played,
         not_blind=matches(tally(items, chosen.sighted)) if chosen.sighted else [],
         agreement=wmt_agreement(firsts) if is_wmt else agreement(firsts, chosen.repeats),
-        side_bias=None if is_wmt else side_bias(firsts),  # WMT's files do not say where on the screen a system stood.
+        side_bias=None
+        if is_wmt
+        else side_bias(items, firsts),  # WMT's files do not say where on the screen a system stood.
         raters=[person for person in people if person.rater in chosen.active],
         disagreements=remarks.disputes(items, firsts),
         tags=remarks.tag_counts([*firsts, *chosen.repeats]),
@@ -107,7 +109,8 @@ def build_report(
         metrics=list(agreement_with_votes(items, firsts, is_patient=bool(score))),
         automatic=automatic_scores(contents, pair, score) if score else [],
         systems=study.systems,
-        method={"level": LEVEL, "resamples": RESAMPLES, "seed": SEED, "without_flagged": without_flagged, "pair": pair},
+        method={"level": LEVEL, "resamples": RESAMPLES, "seed": SEED, "without_flagged": without_flagged, "pair": pair}
+        | {"unit": "document" if (tallied["unit"] != tallied["sentence"]).any() else "sentence"},
     )
 
 

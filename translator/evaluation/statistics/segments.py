@@ -32,7 +32,7 @@ class Segments:
     @property
     def domains(self) -> NDArray[np.intp]:
         """A number for each item. MQM's published scores are plain means, so there all items have the same."""
-        names = [_domain(item) if self.protocol == "esa" else "" for item in self.items]
+        names = [item.domain if self.protocol == "esa" else "" for item in self.items]
         return np.unique(names, return_inverse=True)[1]
 
     def part(self, rows: list[int]) -> "Segments":
@@ -60,7 +60,3 @@ def segments(items: Mapping[str, Item], ratings: Iterable[Assessed], protocol: P
         scores = np.full((len(rows), len(columns)), np.nan)
         scores[[rows[key] for key, _ in means], [columns[system] for _, system in means]] = list(means.values())
         yield Segments(pair, protocol, [items[key] for key in rows], list(columns), scores)
-
-
-def _domain(item: Item) -> str:
-    return next((value.strip() for name, value in item.columns.items() if name.strip().casefold() == "domain"), "")

@@ -27,11 +27,14 @@ class Accord:
 
 @dataclass(frozen=True)
 class SpanAgreement:
+    pair: str
     between: Accord
     within: Accord
 
 
-def span_agreement(firsts: Iterable[Assessed], repeats: Iterable[Assessed], protocol: Protocol) -> SpanAgreement:
+def span_agreement(
+    pair: str, firsts: Iterable[Assessed], repeats: Iterable[Assessed], protocol: Protocol
+) -> SpanAgreement:
     by_output: dict[tuple[str, str], dict[str, Assessment]] = defaultdict(dict)
     for own in sorted(firsts, key=_order):
         by_output[own.vote.item, own.system].setdefault(own.vote.rater, own.assessment)
@@ -42,7 +45,9 @@ def span_agreement(firsts: Iterable[Assessed], repeats: Iterable[Assessed], prot
         if (first := by_output.get((own.vote.item, own.system), {}).get(own.vote.rater))
     ]
     return SpanAgreement(
-        _accord(between, protocol, "no output has two raters"), _accord(within, protocol, "no rating was repeated")
+        pair,
+        _accord(between, protocol, "no output has two raters"),
+        _accord(within, protocol, "no rating was repeated"),
     )
 
 

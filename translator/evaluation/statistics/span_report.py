@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from translator.evaluation.assessments import assessed
+from translator.evaluation.assessments import Assessed, assessed
 from translator.evaluation.metrics import score_systems
-from translator.evaluation.records import FEWEST_SENTENCES, Contents, MadeBy, Origin, Protocol
+from translator.evaluation.records import FEWEST_SENTENCES, Contents, MadeBy, Origin, Protocol, Vote
 from translator.evaluation.statistics import remarks
 from translator.evaluation.statistics.breakdown import GroupStanding, standings_by
 from translator.evaluation.statistics.columns import column_named, column_names
@@ -38,7 +38,7 @@ class SpanReport:
     ranking: list[Standing]  # By language pair, and within each the best first.
     head_to_head: list[Duel]
     errors: list[ErrorCount]
-    agreement: SpanAgreement
+    agreement: list[SpanAgreement]  # By language pair: pooled, a gap between two pairs would pass for agreement.
     raters: list[SpanRater]
     comments: list[remarks.Comment]
     columns: list[str]  # What `by` can be.
@@ -69,6 +69,10 @@ def build_span_report(
     ratings, as_wmt = list(assessed(chosen.firsts)), study.origin == "imported"
     tables = list(segments(chosen.items, ratings, protocol))
     results = [standings(table, as_wmt=as_wmt) for table in tables]
+
+    def of(pair: str, votes: Sequence[Vote]) -> Iterator[Assessed]:
+        return assessed(vote for vote in votes if chosen.items[vote.item].pair == pair)
+
     return SpanReport(
         study=study.name,
         origin=study.origin,
@@ -82,7 +86,9 @@ def build_span_report(
         ranking=[standing for ranked, _ in results for standing in ranked],
         head_to_head=[duel for _, duels in results for duel in duels],
         errors=error_counts(chosen.items, ratings, protocol),
-        agreement=span_agreement(ratings, assessed(chosen.repeats), protocol),
+        agreement=[
+            span_agreement(t.pair, of(t.pair, chosen.firsts), of(t.pair, chosen.repeats), protocol) for t in tables
+        ],
         raters=[person for person in people if person.rater in chosen.active],
         comments=remarks.comments(chosen.items, chosen.kept),
         columns=column_names(contents.items),
@@ -110,6 +116,9 @@ def _method(tables: Sequence[Segments], as_wmt: bool) -> dict[str, Any]:
 
 def _summary(ranked: Sequence[Standing], duels: Sequence[Duel], protocol: Protocol) -> Iterator[str]:
     pair, top = ranked[0].pair, [standing.system for standing in ranked if standing.cluster == 1]
+    places = [standing.system for standing in ranked]
+    if any(duel.winner and places.index(duel.system) > places.index(duel.opponent) for duel in duels):
+        yield f"For {pair} the systems were rated on different segments, so the ranking misleads: go by head to head."
     if not duels:
         yield f"Only {top[0]} has been rated for {pair}."
     elif len(duels) <= _MOST_VERDICTS:

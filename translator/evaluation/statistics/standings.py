@@ -33,10 +33,10 @@ class Standing:
 @dataclass(frozen=True)
 class Duel:
     pair: str
-    system: str  # The one that stands higher.
+    system: str  # The one that leads on the shared segments. Where those are few, it may stand lower.
     opponent: str
     segments: int  # Rated for both.
-    lead: float | None  # On those. Positive where `system` is better, in MQM too.
+    lead: float | None  # On those.
     low: float | None  # This and what follows are None on too few segments.
     high: float | None
     p_value: float | None
@@ -51,7 +51,10 @@ def standings(table: Segments, *, as_wmt: bool) -> tuple[list[Standing], list[Du
     duels = list(_duels(table, order, as_wmt))
     wins, losses = Counter(d.system for d in duels if d.winner), Counter(d.opponent for d in duels if d.winner)
     places = {table.systems[column]: place for place, column in enumerate(order)}
-    joined = {place for d in duels if not d.winner for place in range(places[d.system], places[d.opponent])}
+    ends = [
+        (places[d.system], places[d.opponent]) for d in duels if not d.winner or places[d.system] > places[d.opponent]
+    ]
+    joined = {place for both in ends for place in range(min(both), max(both))}
     top = 100 if table.protocol == "esa" else max(_WORST_ERROR, np.nanmax(table.scores))
     ranked, cluster = [], 1
     for place, column in enumerate(order):
@@ -77,18 +80,24 @@ def _duels(table: Segments, order: Sequence[int], as_wmt: bool) -> Iterator[Duel
     }
     adjusted = dict(zip(p_values, holm(list(p_values.values())), strict=True))
     for index, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
-        p_value, system = p_values.get(index), table.systems[first]
-        is_bounded = p_value is not None and np.isfinite(found.low[index])
+        p_value, lead, low, high = (
+            p_values.get(index),
+            *(float(own[index]) for own in (found.value, found.low, found.high)),
+        )
+        system, opponent = table.systems[first], table.systems[second]
+        if round(lead, 9) < 0:
+            system, opponent, lead, low, high = opponent, system, -lead, -high, -low
+        is_bounded = p_value is not None and np.isfinite(low)
         # The test takes segments as independent. The interval does not, and it has a direction.
-        wins = p_value is not None and p_value < 1 - LEVEL and (as_wmt or found.low[index] > 0)
+        wins = p_value is not None and p_value < 1 - LEVEL and (as_wmt or low > 0)
         yield Duel(
             pair=table.pair,
             system=system,
-            opponent=table.systems[second],
+            opponent=opponent,
             segments=int(counts[index]),
-            lead=float(found.value[index]) if counts[index] else None,
-            low=float(found.low[index]) if is_bounded else None,
-            high=float(found.high[index]) if is_bounded else None,
+            lead=lead if counts[index] else None,
+            low=low if is_bounded else None,
+            high=high if is_bounded else None,
             p_value=p_value,
             p_adjusted=adjusted.get(index),
             winner=system if wins else None,

@@ -13,7 +13,7 @@ from translator.evaluation.records import Contents, Design, Item, MadeBy, Study,
 from translator.evaluation.studies.parts import Given, Part, Reading, read_parts
 from translator.evaluation.studies.sizing import Size, needs
 from translator.evaluation.studies.store import StudyStore, Summary
-from translator.evaluation.studies.systems import System, choose_systems, outputs_of, serves
+from translator.evaluation.studies.systems import System, choose_systems, lacking, outputs_of, serves
 from translator.languages import base_language, language_name, parse_language
 from translator.progress import Progress, Report, silent
 from translator.service import Translator
@@ -53,9 +53,13 @@ def draft_study(translator: Translator, store: StudyStore, request: StudyRequest
     files, via = output_files(request.output_files, [part.pair for part in parts]), request.via or DEFAULT_BRIDGE
     draft, shown, comparisons = Draft(request, [], describe(translator, parts)), 1 + request.design.shows_two, 0
     for part in parts:
-        systems = choose_systems(translator, part, request.systems, files, parse_language(via))
-        if len(parts) > 1 and (unfit := [name for name, own in systems.items() if not serves(translator, part, own)]):
-            draft.notes.append(f"Left out of {part.name}, which they do not translate: {', '.join(unfit)}.")
+        unfit = lacking(part, parts, request.systems)
+        named = [name for name in request.systems if name not in unfit]
+        systems = choose_systems(translator, part, named, files, parse_language(via))
+        if unfit := unfit + [
+            name for name, own in systems.items() if len(parts) > 1 and not serves(translator, part, own)
+        ]:
+            draft.notes.append(f"Left out of {part.name}, for which they have nothing: {', '.join(unfit)}.")
             systems = {name: system for name, system in systems.items() if name not in unfit}
         if not shown <= len(systems) <= MOST_SYSTEMS:
             place = part.name if len(parts) > 1 else "this"

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import regex
 
+from translator.text.characters import UNSPACED
+
 
 def damage(text: str, donors: Sequence[str], chance: random.Random) -> str:
     """Over half of the text is replaced by words of another sentence, out of order.
@@ -12,7 +14,7 @@ def damage(text: str, donors: Sequence[str], chance: random.Random) -> str:
     It keeps its length, its beginning and its last punctuation, so that only reading it gives it away.
     """
     body = regex.sub(r"[\p{P}\s]+\Z", "", text)
-    is_spaced = " " in body
+    is_spaced = " " in body and 4 * len(regex.findall(f"[{UNSPACED}]", body)) < len(body)  # Chinese has the odd space.
 
     def units(sentence: str) -> list[str]:
         return sentence.split() if is_spaced else regex.findall(r"\X", sentence)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from translator.errors import InputError
@@ -42,6 +42,13 @@ class Part:
     def name(self) -> str:
         return "-".join(self.pair)
 
+    def find_column(self, name: str) -> str | None:
+        """In a multi-way file the reference has another name for each pair, so "reference" finds it too."""
+        columns = {plain_name(own): own for own in self.file.table.columns if own != self.file.source_column}
+        return columns.get(plain_name(name)) or (
+            self.file.reference_column if plain_name(name) == "reference" else None
+        )
+
     @property
     def further_columns(self) -> list[str]:
         return [column for column in self.file.other_columns if column != self.document_column]
@@ -66,6 +73,11 @@ def read_parts(given: Given, reading: Reading, known: Collection[str]) -> list[P
     if len(pairs) == 1 and not isinstance(given, Path) and len(given) == 1:
         file = read_sentences(given[0], *pairs[0], reading.source_column, reading.reference_column)
         file.texts(file.source_column)
+        short = {column: _without_pair(column, pairs[0]) for column in file.other_columns}
+        columns = [
+            own if (own := short.get(name, name)) not in file.table.columns else name for name in file.table.columns
+        ]
+        file = replace(file, table=replace(file.table, columns=columns))
         lines = {line for line, _ in file.table.rows}
         is_used = (
             [n in lines for n in range(1, max(lines) + 1)] if len(file.table.columns) == 1 else [True] * len(lines)
@@ -76,7 +88,8 @@ def read_parts(given: Given, reading: Reading, known: Collection[str]) -> list[P
             "With several pairs or files, each is known by its language. Name no source or reference column."
         )
     known = {*known, *(base_language(tag) for pair in pairs for tag in pair)}
-    test_set = read_test_set(given, known) if isinstance(given, Path) else from_uploads(given, known)
+    names = ["-".join(pair) for pair in pairs]
+    test_set = read_test_set(given, known, names) if isinstance(given, Path) else from_uploads(given, known, names)
     return [_part(test_set, pair, pairs, reading) for pair in pairs]
 
 
@@ -104,15 +117,18 @@ def _part(test_set: MultiwaySet, pair: Pair, pairs: Sequence[Pair], reading: Rea
         raise InputError(f"{test_set.name} has no sentences in {source}, only in {', '.join(test_set.texts)}.")
     columns = {tag: test_set.texts[tag] for tag in pair if tag in test_set.texts}
     for column, cells in test_set.columns.items():
-        endings = {other: re.search(rf"(?i)[\s.:_(]+{'-'.join(other)}\)?$", column) for other in pairs}
-        if own := endings[pair]:
-            columns[column[: own.start()]] = cells
-        elif not any(endings.values()):
+        if (name := _without_pair(column, pair)) != column:
+            columns[name] = cells
+        elif all(_without_pair(column, other) == column for other in pairs):
             columns.setdefault(column, cells)
     rows = [(number, list(cells)) for number, cells in enumerate(zip(*columns.values(), strict=True), 1) if cells[0]]
     table = Table(list(columns), rows, test_set.notes)
     file = SentenceFile(test_set.name, table, source, target if target in columns else None)
     return Part(pair, file, _document_column(file, reading), list(map(bool, columns[source])))
+
+
+def _without_pair(column: str, pair: Pair) -> str:
+    return re.sub(rf"(?i)(?<=\w)[\s.:_(]+{'-'.join(pair)}\)?$", "", column)
 
 
 def _document_column(file: SentenceFile, reading: Reading) -> str | None:

@@ -41,6 +41,12 @@ def choose_systems(
     return systems
 
 
+def lacking(part: Part, parts: Sequence[Part], names: Sequence[str]) -> list[str]:
+    """Those of the names that are columns of other pairs only."""
+    columns = {name: name.strip().removeprefix(COLUMN) for name in names}
+    return [n for n, own in columns.items() if not part.find_column(own) and any(p.find_column(own) for p in parts)]
+
+
 def serves(translator: Translator, part: Part, system: System) -> bool:
     """Whether it has anything for this pair."""
     if isinstance(system, Outputs):
@@ -82,18 +88,15 @@ def outputs_of(
 
 
 def _system(translator: Translator, part: Part, given: str, via: str) -> tuple[str, System]:
-    file = part.file
-    columns = {plain_name(name): name for name in file.table.columns if name != file.source_column}
-    if file.reference_column:  # In a multi-way file, it has another name for each pair.
-        columns.setdefault("reference", file.reference_column)
-    column = columns.get(wanted := plain_name(given.removeprefix(COLUMN)))
+    file, wanted = part.file, plain_name(given.removeprefix(COLUMN))
+    column, columns = part.find_column(wanted), [name for name in file.table.columns if name != file.source_column]
     try:
         name, choice = _route(translator, given.removeprefix("model:"), via)
     except InputError as error:
         if column:
             name = column if plain_name(column) == wanted else wanted
             return name, Outputs(file.texts(column), {"file": file.name, "column": column})
-        others = f" The file's other columns are {', '.join(dict.fromkeys(columns.values()))}." if columns else ""
+        others = f" The file's other columns are {', '.join(columns)}." if columns else ""
         raise InputError(f"{given[:80]!r} is not a route, a column, a file or a model. {error}{others}") from None
     if column and not given.startswith("model:"):
         raise InputError(f"{given!r} is also a column of {file.name}. Write {COLUMN}{given} or model:{given}.")

@@ -29,7 +29,7 @@ def pairwise_sections(report: StudyReport) -> Iterator[Section]:
             for rank in report.ranking
             if len(report.ranking) + len(report.unranked) > 2
         ],
-        "Bradley-Terry log strengths, with intervals from resampling sentences."
+        f"Bradley-Terry log strengths, with intervals from resampling {report.method['unit']}s."
         + " Groups never met, so their scores do not compare." * has_groups
         + unranked,
     )
@@ -39,7 +39,7 @@ def pairwise_sections(report: StudyReport) -> Iterator[Section]:
         report.matches,
         "Intervals are 95%. Ties include “both bad”. After the + come the ties of identical outputs, which nobody "
         "rated: each counts as many as a differing sentence has votes. “Preferred” leaves ties out. p is from a "
-        "sign-flip test over sentences, with Holm’s correction within a language pair.",
+        f"sign-flip test over {report.method['unit']}s, with Holm’s correction within a language pair.",
     )
     yield _matches(
         "not_blind", "Not blind", report.not_blind, "Cast after the labels were seen. They count nowhere else."

@@ -164,11 +164,16 @@ def _agreement(report: SpanReport) -> Section:
         )
         return [name, *figures, f"{own.pairs:,}"]
 
-    rows = [row("Between raters", report.agreement.between), row("Within raters", report.agreement.within)]
+    rows = [
+        [own.pair, *row(name, accord)]
+        for own in report.agreement
+        for name, accord in (("between", own.between), ("within", own.within))
+    ]
     return Section(
         "agreement",
         "Agreement",
-        ["", "Alpha of scores", "F1 of spans", "Pairs of ratings"],
-        rows * bool(report.votes),
+        ["Pair", "Raters", "Alpha of scores", "F1 of spans", "Pairs of ratings"],
+        rows,
         "Krippendorff’s interval alpha, and the F1 of the characters marked as errors, whatever their severity.",
+        2,
     )

@@ -54,7 +54,7 @@ export class Assessment {
 
   // What is yet to do, and where.
   lack(name) {
-    if (this.#score) return this.#score.value === null ? [`Give ${name} a score from 0 to 100.`, this.#score] : null;
+    if (this.#score) return this.#score.value === null ? [`Give ${name} a score: a whole number from 0 to 100.`, this.#score] : null;
     return this.answer.spans.length || this.#flawless.checked ? null : [`Mark the errors in ${name}, or tick “No error”.`, this.#flawless];
   }
 
