@@ -59,14 +59,8 @@ def of_scores(result: Evaluation | ContrastiveEvaluation) -> str:
     else:
         how = [*_signatures((name, own) for metric, name in METRIC_NAMES.items() for own in result.signatures(metric))]
         sizes = {row.scores.sentences for row in result.rows}
-    size = " to ".join(f"{count:,}" for count in sorted({min(sizes), max(sizes)}))
-    return " ".join(
-        [
-            f"We scored {size} sentence{'s' * (size != '1')} of {result.test_set} for each language pair, with {_TOOL}.",
-            *made,
-            *how,
-        ]
-    )
+    size = f"{min(sizes):,} to " * (len(sizes) > 1) + _count(max(sizes), "sentence")
+    return " ".join([f"We scored {size} of {result.test_set} for each language pair, with {_TOOL}.", *made, *how])
 
 
 def made_by(name: str, made: MadeBy, pairs: Collection[str] = ()) -> str:
@@ -97,10 +91,11 @@ def _coverage(votes: Sequence[Vote], items: Mapping[str, Item]) -> str:
     """Of one language pair."""
     first = items[votes[0].item]
     every, rated = [item for item in items.values() if item.pair == first.pair], [items[vote.item] for vote in votes]
+    raters = {vote.rater for vote in votes}
     keys, documents = ({getattr(item, name) for item in rated} - {""} for name in ("key", "document"))
     return (
         f"From {language_name(first.source_language)} to {language_name(first.target_language)}, "
-        f"{_count(len({vote.rater for vote in votes}), 'rater')} judged {len(keys):,} of {_count(len(every), 'segment')}"
+        f"{_count(len(raters), 'rater')} judged {len(keys):,} of {_count(len(every), 'segment')}"
         + f", in {_count(len(documents), 'document')}" * bool(documents)
         + "."
     )
