@@ -15,6 +15,8 @@ from translator.engine.search import Search
 from translator.models.families import family_of
 from translator.models.families.layers import ACTIVATIONS
 
+pytestmark = pytest.mark.slow
+
 MODELS = [
     *((families.marian, activation) for activation in ACTIVATIONS),
     *((families.m2m100, activation) for activation in ("relu", "gelu", "swish")),

@@ -39,10 +39,10 @@ def quick(model, number):
 
 
 def test_raters_at_once_are_all_counted_and_dealt_evenly(store):
-    link = make_study(store, 24, per_rater=6, overlap=0, checks=0, repeats=0)
+    link = make_study(store, 48, per_rater=6, overlap=0, checks=0, repeats=0)
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(lambda seed: Rater(store, link, seed=seed).finish(), range(8)))
-    assert list(Counter(vote.item for vote in store.load("study").votes).values()) == [2] * 24
+    assert list(Counter(vote.item for vote in store.load("study").votes).values()) == [1] * 48
 
 
 def test_the_same_thing_sent_by_many_at_once_happens_once(store):

@@ -23,6 +23,8 @@ from translator.models.local import STARTER_FOLDER
 from translator.routing.cards import MARIAN_TOKEN, ModelCard
 from translator.routing.routes import Step
 
+pytestmark = pytest.mark.slow
+
 SENTENCES = [
     "Guten Morgen!",
     "Wo ist die Bushaltestelle?",

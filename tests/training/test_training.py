@@ -27,6 +27,8 @@ from translator.training.preparation import open_vocabulary
 from translator.training.sampling import Sampler
 from translator.training.texts import prepare_texts
 
+pytestmark = pytest.mark.slow
+
 
 def run(config):
     return train(read_config(config), Settings(home=config.parent / "home"), Watcher())
@@ -279,7 +281,6 @@ main()
 """
 
 
-@pytest.mark.slow
 def test_two_processes_share_the_batches_and_keep_the_same_weights(tmp_path):
     (tmp_path / "noting.py").write_text(NOTE_WEIGHTS)
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
 from tests.support.page import PHONE
 
+pytestmark = pytest.mark.slow
+
 DEVICES = pytest.mark.parametrize("device", [{}, PHONE], ids=["wide", "phone"])
 LIT = """[...CSS.highlights.get("counterparts") ?? []]
   .map((range) => [range.startContainer.parentElement.closest(".cell, #typed").className, String(range)])"""

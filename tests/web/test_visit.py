@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.models import ANSWER, BRIDGED, DIRECT, QUESTION
+
+pytestmark = pytest.mark.slow
 
 MINE = "Ich habe einen Hund und zwei Katzen."
 ROMANCE = json.dumps({"bridged": {"kind": "bridged", "models": [None, "opus-mt-en-ROMANCE"]}})
