@@ -30,7 +30,11 @@ from playwright.sync_api import FrameLocator, expect, sync_playwright
 ROOT = Path(__file__).resolve().parents[1]
 USER = 1000 if os.getuid() == 0 else os.getuid()
 ZERO_GPU_TORCH = "torch==2.11.0"  # A CUDA build of several GB. The `spaces` package needs one there.
-TEXT = "Je suis étudiante. Où est l'arrêt de bus ? Vous travaillez ici depuis longtemps ?"
+# Long enough that the two routes differ, or there is nothing to vote on.
+TEXT = (
+    "Je suis étudiante. Est-ce que tu travailles ici depuis longtemps ? Notre nouvelle voisine m'a dit hier que les "
+    "travaux du pont dureraient encore plusieurs semaines, ce qui inquiète beaucoup les commerçants du quartier."
+)
 
 
 class Host(BaseHTTPRequestHandler):
