@@ -45,7 +45,7 @@ class KeptScores:
             stored = scores.find(transaction, scores_id)
         if (found := (result := json.loads(stored.result))["format"]) != FORMAT:
             raise StorageError(f"These scores have format {found}, and this release reads {FORMAT}. Upgrade it.")
-        return stored, _KINDS[result.get("kind", "multiway")].validate_python(result)
+        return stored, _KINDS[result["kind"]].validate_python(result)
 
     def delete(self, scores_id: str) -> None:
         with self._database.write(must_last=False) as transaction:

@@ -39,7 +39,8 @@ def evaluate(
 
     def measure(pair: Pair) -> list[RouteAccuracy]:
         source, target = pair
-        filled = [row for row, is_used in enumerate(_is_used(test_set, pair)) if is_used]
+        is_used = _is_used(test_set, pair)
+        filled = [row for row, used in enumerate(is_used) if used]
         found = [clues({variant: own[row] for variant, own in test_set.texts[target].items()}) for row in filled]
         told = {index: own for index, own in enumerate(found) if own}
         if not told:
@@ -64,7 +65,7 @@ def evaluate(
         }
         is_marked, first = source not in test_set.unmarked, next(iter(outcomes))
         counts = {
-            "left out for an empty cell": len(_is_used(test_set, pair)) - len(filled),
+            "left out for an empty cell": len(is_used) - len(filled),
             "left out, since the references cannot be told apart": len(filled) - len(told),
             "with the same source for every variant": is_marked
             * sum(len({*own}) == 1 for own in zip(*sources, strict=True)),

@@ -162,10 +162,9 @@ def _moved(span: Span, text: str, stored: str) -> Span:
     return replace(span, start=start, end=start + len(marked))
 
 
-def write_mqm(contents: Contents, pair: str | None = None) -> Iterator[str]:
+def write_mqm(contents: Contents) -> Iterator[str]:
     """The format has no column for languages, so a file holds one pair."""
     segments.require_protocol(contents, "mqm", "mqm")
-    contents = segments.part_in_pair(contents, pair)
     if len(pairs := sorted({item.pair for item in contents.items})) > 1:
         raise InputError(f"An MQM file holds one language pair. Choose one with --pair: {', '.join(pairs)}.")
     return ("\t".join(_BREAK.sub(" ", cell) for cell in row) + "\n" for row in _rows(contents))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from translator.evaluation.storage.coverage import count_comparisons
 from translator.evaluation.storage.study import STUDY_ID, StoredStudy
-from translator.evaluation.storage.tables import comparisons, items, raters, tasks, votes
+from translator.evaluation.storage.tables import items, raters, tasks, votes
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,7 @@ def by_pair(study: StoredStudy) -> list[PairProgress]:
     cast: dict[str, list[tuple[str, ...]]] = {name: [] for name in sorted(set(pair_of.values()))}
     for item, rater, *systems in study.run(firsts.filter_by(study=STUDY_ID, kind="first")):
         cast[pair_of[item]].append((rater, item, *sorted(systems)))
-    counting = sa.select(comparisons.c.pair, sa.func.count()).filter_by(study=STUDY_ID).group_by(comparisons.c.pair)
-    wanted = {row[0]: row[1] for row in study.run(counting)}
+    wanted = count_comparisons(study)
     return [
         PairProgress(
             name, wanted.get(name, wanted.get("", 0)), len({v[1:] for v in own}), len(own), len({v[0] for v in own})

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from translator.errors import InputError
 from translator.evaluation.files.sentences import SentenceFile, read_sentences
+from translator.evaluation.files.system_outputs import Pair
 from translator.evaluation.files.test_sets import MultiwaySet, from_uploads, read_test_set
 from translator.evaluation.records import LONGEST_DOCUMENT
 from translator.languages import base_language, language_name, parse_language, parse_pair
 from translator.tables.reading import Table, plain_name
 from translator.tables.uploads import Upload, read_file
 
-Pair = tuple[str, str]
 Given = Path | Sequence[Upload]
 _DOCUMENT = re.compile(r"doc(ument)?s? ?(ids?|name)?")
 

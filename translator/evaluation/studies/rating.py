@@ -100,9 +100,8 @@ class Rating:
     def standing(self, link: str, token: str) -> Standing:
         with self._database.write() as transaction:
             rater = _sign_in(transaction, link, token)
-            if not (
-                standing := self._standing(rater, rater.history())
-            ).outcome:  # A code is given also after the close.
+            standing = self._standing(rater, rater.history())
+            if not standing.outcome:  # A code is given also after the close.
                 _check_is_open(rater.study)
         return standing
 
@@ -144,8 +143,7 @@ class Rating:
             outcome = crowd.outcome_of(design.crowd, study.votes(rater=rater.id)) if design.crowd else None
             return Standing(rater.name, total, total, design.protocol, None, outcome=outcome)
         item = study.item(task.item)
-        around = study.items_around(item, _CONTEXT, same_document=True) if item.document else ([], [])
-        before, after = (tuple(_row(other, _for_context(task, history), design) for other in side) for side in around)
+        before, after = _context(study, item, _for_context(task, history), design) if item.document else ((), ())
         row, languages = _row(item, task, design), (item.source_language, item.target_language)
         shown = Shown(task.number, *languages, row.source, row.a, row.b, before, after)
         return Standing(rater.name, task.number - 1, total, design.protocol, shown)
@@ -170,6 +168,11 @@ def _sign_in(transaction: Transaction, link: str, token: str) -> StoredRater:
 
 def _current(history: History) -> Task | None:
     return next((task for task, choice in history.items() if choice is None), None)
+
+
+def _context(study: StoredStudy, item: Item, task: Task, design: Design) -> list[tuple[Row, ...]]:
+    around = study.items_around(item, _CONTEXT, same_document=True)
+    return [tuple(_row(other, task, design) for other in side) for side in around]
 
 
 def _for_context(task: Task, history: History) -> Task:
